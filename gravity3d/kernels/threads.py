@@ -12,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from queue import Empty, SimpleQueue
+from typing import Any
 
 import numba
 
@@ -66,7 +67,7 @@ def run_chunks(function: Callable[[int], object], count: int) -> None:
                 return
             function(chunk)
 
-    futures = [_pool().submit(work) for _ in range(helpers)]
+    futures = [_pool(thread_count() - 1).submit(work) for _ in range(helpers)]
     try:
         work()
     finally:
@@ -75,6 +76,13 @@ def run_chunks(function: Callable[[int], object], count: int) -> None:
         wait(started)
     for future in started:
         future.result()
+
+
+def side_by_side(*jobs: Callable[[], Any]) -> list[Any]:
+    """The results of jobs that do not depend on each other. Put the longest first."""
+    results: list[Any] = [None] * len(jobs)
+    run_chunks(lambda k: results.__setitem__(k, jobs[k]()), len(jobs))
+    return results
 
 
 def chunk_bounds(size: int, chunk: int, count: int) -> tuple[int, int]:
@@ -91,9 +99,9 @@ def _checked(count: object, source: str) -> int:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
-    """Its threads start only when no idle one is left."""
-    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix="gravity3d")
+def _pool(size: int) -> ThreadPoolExecutor:
+    """Calls within calls share it: a thread that has finished one job joins in another."""
+    return ThreadPoolExecutor(size, thread_name_prefix="gravity3d")
 
 
 if hasattr(os, "register_at_fork"):  # a forked child inherits the pool but none of its threads

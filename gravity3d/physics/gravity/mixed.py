@@ -29,4 +29,4 @@ def gravity_in(
         if sources.any() and (targets := wanted & feeling).any():
             law = softening, system.min_distance, system.method
             result[targets] += sum_gravity(x, sources, *law, potential, targets)
-    return result[wanted]
+    return result.compress(wanted, axis=0)

@@ -37,7 +37,7 @@ def multipole_sum_on(
     clump = positions.compress(wanted, axis=0)
     centre, far = find_outskirts(positions, gm, clump, law[1])
     if np.count_nonzero(gm[~far]) <= MOST_DIRECT or not far.any():
-        return _evaluate(positions, gm, law, potential, wanted)[wanted]
+        return _evaluate(positions, gm, law, potential, wanted).compress(wanted, axis=0)
     near, wanted = (positions.compress(~far, axis=0), gm[~far]), wanted[~far]
     result = _evaluate(*near, law, potential, wanted).compress(wanted, axis=0)
     add_outskirts(positions, gm, far, centre, clump, law, result)

@@ -37,7 +37,7 @@ class Field:
             if some.any():
                 pulls[some] = gravity_in(system, x, model.gravity.gm, model.rows, False, some)
         if not system.forces:
-            return pulls[due], pulls[:0], 0.0
+            return pulls.compress(due, axis=0), pulls[:0], 0.0
         ws = self.ws
         ws.x[:], ws.v[:], ws.v_stage[:], ws.a[:], ws.clock[0] = x, v, v, pulls, time
         evaluate_forces(model.gravity, self.forces, ws)

@@ -1,6 +1,7 @@
 """Block steps for a smooth crowd, and for the exact bodies in it."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -133,6 +134,9 @@ class Blocks(Integrator):
             rates = rates - own_rates
         return a, pulls, rates
 
+    def _forces_and_steps(self, time: float, x: Floats, v: Floats, due: np.ndarray) -> Any:
+        return *self._forces(time, x, v, due), *self._next_steps(np.flatnonzero(due), x, v)
+
     def _take_tick(self) -> int | None:
         """Returns a row that is singular. Then, or if a force raises, nothing has changed."""
         ladder, time = self.ladder, self._time(NEXT)
@@ -141,10 +145,9 @@ class Blocks(Integrator):
             ladder.due == ladder.clock[NEXT],
         )
         rows, (x, v, transfer) = np.flatnonzero(due), self._predicted(ladder, time, h)
-        a, pulls, rates = self._forces(time, x, v, due)
-        lengths, touched = self._next_steps(rows, x, v)
-        if not (sound := np.isfinite(a).all(axis=1) & (lengths >= 1)).all():
-            return int(rows[sound.argmin()])
+        a, pulls, rates, lengths, touched = self._forces_and_steps(time, x, v, due)
+        if not (np.isfinite(a).all() and (lengths >= 1).all()):
+            return int(rows[(np.isfinite(a).all(axis=1) & (lengths >= 1)).argmin()])
         stepping.take_steps(ladder, self.tick, rows, x, v, a, lengths)
         self.transfer[:] = transfer + 0.5 * h * (self.rates + rates)
         self.pulls[:], self.rates[:], self.touched[rows] = pulls, rates, touched
@@ -164,7 +167,8 @@ class Blocks(Integrator):
         # Judged where they begin, steps are too long on the way in, and a crowd loses energy.
         last = (self.ladder.due[rows] - self.ladder.began[rows]) * self.tick
         tick = self.caution * self.tick
-        suit_medium(x[rows] + 0.5 * last[:, None] * v[rows], gm, softening, tick, lengths)
+        halfway = x.take(rows, axis=0) + 0.5 * last[:, None] * v.take(rows, axis=0)
+        suit_medium(halfway, gm, softening, tick, lengths)
         if self.medium.all():
             return lengths, touched
         exact, pulling = ~self.medium, self.gravity.gm > 0

@@ -26,7 +26,7 @@ from .pressure import find_forces
 #: A drop of rock counts as no thinner than this share of its usual density, so that it does not
 #: spread its kernel over a whole planet.
 _THINNEST = 0.003
-_LEAVES_PER_CHUNK, _MOST_CHUNKS = 24, 64
+_ROWS_PER_CHUNK, _LEAVES_PER_CHUNK, _MOST_CHUNKS = 3000, 24, 64
 
 
 class Found(NamedTuple):
@@ -68,7 +68,14 @@ class Flow:
         arrays = np.empty((count, ROW_COLUMNS)), np.empty((count, PARCEL_COLUMNS))
         crowd = Crowd(nodes, np.empty((len(nodes), 2, BOXED)), *arrays, order)
         v = v if self.direction > 0 else -v
-        lay_out(order, x, v, parcels, self.stuff, elapsed, waits, *arrays)
+        shares = min(1 + count // _ROWS_PER_CHUNK, _MOST_CHUNKS)
+
+        def rows(chunk: int) -> None:
+            part = slice(*chunk_bounds(count, chunk, shares))
+            out = crowd.rows[part], crowd.parcels[part]
+            lay_out(order[part], x, v, parcels, self.stuff, elapsed, waits, *out)
+
+        run_chunks(rows, shares)
         measure_boxes(crowd, 0, BOXED)
         leaves = np.flatnonzero(nodes[:, AFTER] == np.arange(len(nodes)) + 1)
         due = waits[order] == 0
@@ -86,4 +93,5 @@ class Flow:
         run_chunks(densities, chunks)
         measure_boxes(crowd, EXTENT, EXTENT + 1)
         run_chunks(forces, chunks)
-        return Found(a, longest, order[due], crowd.parcels[due], np.concatenate(woken))
+        parcels = crowd.parcels.compress(due, axis=0)
+        return Found(a, longest, order[due], parcels, np.concatenate(woken))

@@ -1,11 +1,12 @@
 """Block steps on which the particles of fluids also push and heat each other."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ....kernels.jit import lean_kernel
-from ....kernels.threads import run_chunks
+from ....kernels.threads import side_by_side
 from ....model.errors import SceneError
 from ....model.materials import FIRST_CONDENSED, MATERIALS
 from ....model.orbits import Floats
@@ -49,26 +50,27 @@ class Sph(Blocks):
         ladder = self.ladder
         return (ladder.clock[NOW] - ladder.began) * abs(self.tick) + abs(time - self._time(NOW))
 
+    def _pressure(self, time: float, x: Floats, v: Floats, due: np.ndarray) -> Found | None:
+        if not due[self.flow.rows].any():
+            return None
+        left = np.maximum(self.ladder.due - self.ladder.clock[NEXT], 1) * abs(self.tick)
+        return self.flow.at(x, v, self.parcels, self._elapsed(time), left * ~due)
+
     def _forces(self, time: float, x: Floats, v: Floats, due: np.ndarray) -> tuple[Floats, ...]:
-        others, results = super()._forces, dict[int, Any]()
+        return self._forces_and_steps(time, x, v, due)[:3]
 
-        def pressure() -> Found | None:
-            if not due[self.flow.rows].any():
-                return None
-            left = np.maximum(self.ladder.due - self.ladder.clock[NEXT], 1) * abs(self.tick)
-            return self.flow.at(x, v, self.parcels, self._elapsed(time), left * ~due)
-
-        # Side by side, so that each has work for the threads while the other builds its tree.
-        jobs = lambda: others(time, x, v, due), pressure
-        run_chunks(lambda k: results.update({k: jobs[k]()}), 2)
-        (a, pulls, rates), self._found = results[0], results[1]
-        return a + self._found.accelerations[due] if self._found else a, pulls, rates
-
-    def _next_steps(self, rows: Rows, x: Floats, v: Floats) -> tuple[Floats, Rows]:
-        lengths, touched = super()._next_steps(rows, x, v)
+    def _forces_and_steps(self, time: float, x: Floats, v: Floats, due: np.ndarray) -> Any:
+        # Each has work for the threads while another builds its tree.
+        self._found, (a, pulls, rates), (lengths, touched) = side_by_side(
+            partial(self._pressure, time, x, v, due),
+            partial(super()._forces, time, x, v, due),
+            partial(self._next_steps, np.flatnonzero(due), x, v),
+        )
         if self._found:
-            lengths = np.minimum(lengths, self._found.longest[rows] / abs(self.tick))
-        return _power_of_two(lengths), touched  # a step that was cut short may have been none
+            a = a + self._found.accelerations.compress(due, axis=0)
+            lengths = np.minimum(lengths, self._found.longest[due] / abs(self.tick))
+        # A step that was cut short may have been no power of two.
+        return a, pulls, rates, _power_of_two(lengths), touched
 
     def _take_tick(self) -> int | None:
         elapsed = self._elapsed(self._time(NEXT))
