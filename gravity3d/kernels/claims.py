@@ -11,6 +11,7 @@ from typing import Any
 
 from numba.core import event
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 #: The kind of numba event that lasts while this process waits.
 WAITING = "gravity3d:waiting"
@@ -21,7 +22,12 @@ PATIENCE_SECONDS = 60
 def claim_before_compiling(function: Any) -> None:
     """Change a cached numba dispatcher or C function in place."""
     cache, usual = function._cache, function.compile
-    load = cache.load_overload
+
+    def load(signature: Any, context: Any) -> Any:
+        # numba's `load_overload` first imports all of its compiler, and scipy: a fifth of a second.
+        rtsys.initialize(context)
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, context)
 
     def compile(*signature: Any) -> Any:
         def load_or_claim(*key: Any) -> Any:

@@ -60,9 +60,18 @@ def installation_mark(*homes: Path) -> Path | None:
     """A file name beside the kernels that changes with these sources, numba or the processor."""
     if (folder := folder_for(__name__)) is None:
         return None
-    stats = sorted((file.name, file.stat().st_mtime) for h in homes for file in h.rglob("*.py"))
+    stats = sorted(stat for home in homes for stat in _source_times(home))
     identity = stats, numba.__version__, sys.version, get_host_cpu_name()
     return folder / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}.mark"
+
+
+def _source_times(folder: str | Path) -> Iterator[tuple[str, float]]:
+    """It keeps out of the caches, which are large, and in which folders come and go."""
+    for entry in os.scandir(folder) if Path(folder).is_dir() else ():
+        if entry.name.endswith(".py"):
+            yield entry.name, entry.stat().st_mtime
+        elif entry.name != "__pycache__":
+            yield from _source_times(entry.path)
 
 
 def sources_of(module: str) -> list[Path]:
