@@ -2,6 +2,7 @@
 
 numba notices a change in a kernel's own file, but not in the kernels and constants that it imports.
 So each module has a folder that is named after all the sources which its import statements reach.
+numba is not imported here, so that the window can find out early whether there is compiling to do.
 """
 
 import hashlib
@@ -14,12 +15,11 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from importlib.util import resolve_name
 from pathlib import Path
 
-import numba
 from llvmlite.binding import get_host_cpu_name
-from numba.misc.appdirs import user_cache_dir
 
 #: Folders kept for each module, so that going back to a branch compiles nothing.
 KEPT_VERSIONS = 3
@@ -40,12 +40,12 @@ def folder_for(module: str) -> Path | None:
     if any(_STARTED < file.stat().st_mtime <= time.time() for file in files):
         return None  # edited while we ran, so what was imported may not be what is on disk
     place = hashlib.sha256(os.fsencode(sys.modules[module].__file__ or "")).hexdigest()[:6]
-    version = hashlib.sha256(b"".join(_read(file)[0] for file in files)).hexdigest()[:12]
+    digest = hashlib.sha256(b"".join(_read(file)[0] for file in files)).hexdigest()[:12]
     for root in _roots():
         if sys.platform == "win32" and len(str(root.absolute())) > LONGEST_WINDOWS_ROOT:
             continue
         with suppress(OSError):
-            folder = root / (place + version)
+            folder = root / (place + digest)
             is_new = not folder.exists()
             folder.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder).close()  # or numba would choose a place itself
@@ -61,7 +61,7 @@ def installation_mark(*homes: Path) -> Path | None:
     if (folder := folder_for(__name__)) is None:
         return None
     stats = sorted(stat for home in homes for stat in _source_times(home))
-    identity = stats, numba.__version__, sys.version, get_host_cpu_name()
+    identity = stats, version("numba"), sys.version, get_host_cpu_name()
     return folder / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:12]}.mark"
 
 
@@ -128,9 +128,11 @@ def _read(file: Path) -> tuple[bytes, str]:
 
 
 def _roots() -> Iterator[Path]:
-    if numba.config.CACHE_DIR:
-        yield Path(numba.config.CACHE_DIR, "gravity3d")
+    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
+        yield Path(chosen, "gravity3d")
     yield Path(__file__).parent / "__pycache__"
+    from platformdirs import user_cache_dir
+
     yield Path(user_cache_dir("gravity3d", appauthor=False), "code")
 
 

@@ -11,12 +11,13 @@ from numba.core.ccallback import CFunc
 
 from .claims import WAITING, claim_before_compiling
 from .code_cache import folder_for
-from .pipeline import PartCompiler
+from .pipeline import KernelCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _configuring = threading.Lock()  # the window imports kernels on two threads at once
 _ARITHMETIC: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}}
+_KERNEL = {"nogil": True, "cache": True, "no_cfunc_wrapper": True, "pipeline_class": KernelCompiler}
 _PART = {"_nrt": False, "cache": False, "no_cpython_wrapper": True, "pipeline_class": PartCompiler}
 #: What compiling a user's function can raise.
 COMPILE_ERRORS = (errors.NumbaError, errors.UnsupportedBytecodeError, TypeError)
@@ -28,7 +29,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
     Multiplications and additions may fuse, but sums keep their order unless `fastmath` says
     otherwise: compensated summation depends on it.
     """
-    settings = _ARITHMETIC | {"nogil": True, "cache": True, "no_cfunc_wrapper": True} | options
+    settings = _ARITHMETIC | _KERNEL | options
 
     def decorate(function: Function) -> Function:
         with _cache_of(function.__module__ if settings["cache"] else None) as cache:

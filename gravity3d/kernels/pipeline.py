@@ -1,4 +1,4 @@
-"""Spare numba the work whose result is never used. The machine code stays the same."""
+"""Spare numba the work that is done twice, or whose result is never used."""
 
 from typing import Any
 
@@ -6,7 +6,13 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _PartLibrary(JITCodeLibrary):
+class _KernelLibrary(JITCodeLibrary):
+    def _optimize_functions(self, module: Any) -> None:
+        """The passes over the whole module, which follow, include those over each function."""
+        module.data_layout = self._codegen._data_layout
+
+
+class _PartLibrary(_KernelLibrary):
     """A part is linked into kernels as LLVM's IR, so it needs no machine code of its own."""
 
     def _finalize_final_module(self) -> None:
@@ -23,6 +29,13 @@ class _PartLibrary(JITCodeLibrary):
 
     def set_env(self, *_: object) -> None:
         pass
+
+
+class KernelCompiler(Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), "kernel")
+        self.state.library.enable_object_caching()
 
 
 class PartCompiler(Compiler):

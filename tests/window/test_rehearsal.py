@@ -23,13 +23,14 @@ def tried(monkeypatch):
     """The names that were given to a pool, which only notes them."""
 
     @contextmanager
-    def pool(count, background):
+    def pool(count):
         with ThreadPoolExecutor(count) as executor:
             yield executor, None
 
     names = []
     monkeypatch.setattr(pools, "local_pool", pool)
     monkeypatch.setattr(rehearsal, "rehearse", names.append)
+    monkeypatch.setattr(rehearsal, "NICENESS", 0)
     return names
 
 

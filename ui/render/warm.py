@@ -14,7 +14,7 @@ from gravity3d.model.view import Camera, View
 from .lensing.kerr_crowds import CROWD
 from .lensing.lenses import with_brightness
 from .lensing.spinning import SpinningLens
-from .overlays import Drawing, compose
+from .overlays import compose
 from .passes.cloud import Cloud
 from .shot import Shot
 from .stage import Region
@@ -23,36 +23,42 @@ from .stage import Region
 def warm_up() -> None:
     """Compile or load the drawing kernels, so that the first picture need not wait for them.
 
-    Any thread may call it, with no OpenGL. Two lenses, a line and a cloud reach every kernel.
+    Any thread may call it, with no OpenGL. Two lenses and a line reach all that a few bodies need.
     """
     bodies = BodyTable.from_arrays([1e3, 1e3], np.eye(2, 3), np.zeros((2, 3)), kinds=BLACK_HOLE)
-    view = View(overlays=("axes", "labels"))
-    shot = Shot(Snapshot(0.0, bodies, UNIT_SYSTEMS["nbody"]), Camera(), view, (64, 64), 1.0)
-    Cloud(_prepare(shot).stage)
+    _prepare(_shot_of(bodies, View(overlays=("axes", "labels"))))
 
 
 def warm_up_to_show(snapshot: Snapshot, camera: Camera, view: View) -> None:
     """No more than one picture needs, so that the very first one comes early."""
-    if len(snapshot.bodies) > FEW_BODIES:
-        warm_up()
     warm_up_for(snapshot.bodies)
     _prepare(Shot(snapshot, camera, view, (64, 64), 1.0))
 
 
-def _prepare(shot: Shot) -> Drawing:
-    drawing = compose(shot)
-    drawing.lines.vertices(Region.of(shot))
-    return drawing
+def _shot_of(bodies: BodyTable, view: View | None = None) -> Shot:
+    return Shot(Snapshot(0.0, bodies, UNIT_SYSTEMS["nbody"]), Camera(), view or View(), (64, 64))
+
+
+def _prepare(shot: Shot) -> None:
+    compose(shot).lines.vertices(Region.of(shot))
 
 
 def warm_up_for(bodies: BodyTable) -> None:
     """The same for the kernels that only some bodies need. Only the first time costs."""
+    if len(bodies) > FEW_BODIES:
+        _warm_up_cloud()
     if bodies.populations.any():
         _warm_up_starlight()
     if bodies.spins.any():
         _warm_up_spin()
     if bodies.materials.any():
         _warm_up_matter()
+
+
+@cache
+def _warm_up_cloud() -> None:
+    bodies = BodyTable.from_arrays([1.0], np.zeros((1, 3)), np.zeros((1, 3)))
+    Cloud(compose(_shot_of(bodies)).stage)
 
 
 @cache
@@ -64,7 +70,7 @@ def _warm_up_matter() -> None:
     bodies = BodyTable.from_arrays(
         masses, places, places, materials=rock, smooth=True, smoothing_lengths=1.2
     )
-    compose(Shot(Snapshot(0.0, bodies, UNIT_SYSTEMS["nbody"]), Camera(), View(), (64, 64)))
+    compose(_shot_of(bodies))
 
 
 @cache
@@ -83,4 +89,4 @@ def _warm_up_starlight() -> None:
     places = np.random.default_rng(0).normal(size=(FEW_BODIES + 1, 3))
     populations = np.arange(len(places)) % DUST + 1
     bodies = BodyTable.from_arrays(np.ones(len(places)), places, places, populations=populations)
-    compose(Shot(Snapshot(0.0, bodies, UNIT_SYSTEMS["nbody"]), Camera(), View(), (64, 64)))
+    compose(_shot_of(bodies))

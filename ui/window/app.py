@@ -87,13 +87,14 @@ def run(source: "Scene | str | Path | None" = None) -> None:
         gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
         sys.setswitchinterval(SWITCH_SECONDS)
         restore.enter_context(log.logging_to_file())
+        if has_display():
+            restore.enter_context(rehearsing(source))
         app = application()
         try:
             window, loop = open_window(source), QEventLoop(app)
         except Exception as error:
             _report_failed_start(error)
             raise
-        restore.enter_context(rehearsing(source))
         window.closing.connect(loop.quit)
         # PyQt aborts on an exception in a slot, unless there is a hook to take it.
         sys.excepthook = lambda _, error, __: window.session.report(error)

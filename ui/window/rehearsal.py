@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -17,6 +18,8 @@ from gravity3d.io.presets import DEFAULT_PRESET, preset_names
 MOST_PROCESSES = 4
 #: Seconds of playback that each preset is tried for.
 TRIAL_SECONDS = 0.02
+#: Behind the window, but not starved by its drawing.
+NICENESS = 4
 _LOOK_SECONDS = 0.1
 
 
@@ -53,11 +56,17 @@ def rehearse_once(names: Sequence[str], stop: threading.Event) -> None:
         return True
 
     count = min(core_count(), MOST_PROCESSES)
-    with local_pool(count, background=True) as (executor, _):
+    with local_pool(count) as (executor, _):
         if finished([executor.submit(rehearse, names[0])]) and finished(
-            [executor.submit(rehearse, name) for name in names[1:]]
+            [executor.submit(_rehearse_quietly, name) for name in names[1:]]
         ):
             done.touch()
+
+
+def _rehearse_quietly(name: str) -> None:
+    if hasattr(os, "nice") and os.nice(0) < NICENESS:
+        os.nice(NICENESS)
+    rehearse(name)
 
 
 def rehearse(name: str) -> None:

@@ -26,6 +26,8 @@ def _pair_limit(count: int) -> int:
 def touching(solids: Solids, v: Floats, a: Floats | None = None) -> tuple[Rows, Gaps]:
     """The pairs that are at most a last hop apart. In a heap, only `_pair_limit` of them."""
     pairs, none = near_solids(solids, most=_pair_limit(len(v))), np.zeros(len(v))
+    if not len(pairs):  # most runs, which then need not wait for the compiler
+        return pairs, Gaps(*np.zeros((4, 0)), *np.zeros((2, 0), bool))
     return pairs, measure_gaps(solids, pairs, v, np.zeros_like(v) if a is None else a, none)
 
 

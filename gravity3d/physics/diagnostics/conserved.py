@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kernels.jit import lean_kernel
+from ...kernels.jit import kernel
 from ...kernels.vectors import between, dot
 from ...model.orbits import Floats
 from ...model.table import BodyTable
@@ -12,8 +12,8 @@ from ..gravity.law import inverse_r
 from ..gravity.mixed import gravity_in
 from ..system import Rows, System
 
-#: For at most this many changed bodies, their own pairs are summed instead of all.
-_FEW_CHANGES = 32
+#: The pairs of at most this many bodies are summed one by one, which is far quicker to compile.
+_FEW = 32
 
 
 class Conserved(NamedTuple):
@@ -33,7 +33,9 @@ def measure(system: System, mutual: bool = True) -> Conserved:
     rows = slice(None) if system.masses.all() else np.flatnonzero(system.masses)
     m, x, v = system.masses[rows], system.positions[rows], system.velocities[rows]
     kinetic, potential = 0.5 * _sum(m, np.einsum("ij,ij->i", v, v)), 0.0
-    if mutual and len(m) > 1 and system.G:
+    if mutual and len(m) <= _FEW:
+        potential = _mutual_energy(system, np.flatnonzero(system.masses))
+    elif mutual and system.G:
         phi = gravity_in(system, x, system.G * m, rows, potential=True)[:, 0]
         phi[~np.isfinite(phi)] = 0  # points at one place: the run stops at once, and says so
         potential = 0.5 * _sum(m, phi)
@@ -63,38 +65,37 @@ def lost_between(
 
     `changed` has for both systems the rows whose mass or place differs, if gravity's law does not.
     """
-    few = changed is not None and sum(map(len, changed)) <= _FEW_CHANGES
+    few = changed is not None and sum(map(len, changed)) <= _FEW
     old, new = measure(before, mutual=not few), measure(after, mutual=not few)
     energy = old.energy - new.energy
     if few and changed:
         for sign, system, rows in zip((1, -1), (before, after), changed, strict=True):
-            soft2 = np.where(system.smooth, system.crowd_softening, 0.0) ** 2 + system.softening**2
-            law = soft2, system.min_distance
-            energy += sign * system.G * _energy_of_rows(system.positions, system.masses, rows, *law)
+            energy += sign * _mutual_energy(system, rows)
     return energy, old.momentum - new.momentum, old.angular_momentum - new.angular_momentum
 
 
-@lean_kernel
-def _energy_of_rows(x: Floats, masses: Floats, rows: Rows, soft2: Floats, clamp: float) -> float:
-    """The energy, with G = 1, of all pairs that include one of `rows`.
+def _mutual_energy(system: System, rows: Rows) -> float:
+    """Of all pairs that include one of `rows`."""
+    soft2 = np.where(system.smooth, system.crowd_softening, 0.0) ** 2 + system.softening**2
+    shares = system.masses.copy()
+    shares[rows] *= 0.5  # a pair of two of them comes up twice
+    depths = _depths(system.positions, shares, rows, soft2, system.min_distance)
+    return -system.G * float(_sum(system.masses[rows], depths))
 
-    A pair has the lesser of its bodies' `soft2`.
-    """
-    energy = 0.0
-    for i in rows:
+
+@kernel
+def _depths(x: Floats, masses: Floats, rows: Rows, soft2: Floats, clamp: float) -> Floats:
+    """Minus the potential at some rows, with G = 1. A pair has the lesser of its `soft2`."""
+    depths = np.empty(len(rows))
+    for k, i in enumerate(rows):
+        depth = 0.0
         for j in range(len(masses)):
-            energy -= _pair_energy(x, masses, i, j, soft2, clamp)
-        for j in rows:
-            energy += 0.5 * _pair_energy(x, masses, i, j, soft2, clamp)
-    return energy
-
-
-@lean_kernel
-def _pair_energy(x: Floats, masses: Floats, i: int, j: int, soft2: Floats, clamp: float) -> float:
-    r = between(x, i, j)
-    s2 = dot(r, r) + min(soft2[i], soft2[j])
-    apart = i != j and s2 + clamp > 0.0
-    return float(masses[i] * masses[j] * inverse_r(s2, clamp)) if apart else 0.0
+            r = between(x, i, j)
+            s2 = dot(r, r) + min(soft2[i], soft2[j])
+            if i != j and s2 + clamp > 0.0:
+                depth += masses[j] * inverse_r(s2, clamp)
+        depths[k] = depth
+    return depths
 
 
 class Quadrupole(NamedTuple):

@@ -31,12 +31,12 @@ def core_count() -> int:
 class _Processes(Executor):
     """Unlike multiprocessing, loky does not run the user's script again in each worker."""
 
-    def __init__(self, count: int, background: bool) -> None:
+    def __init__(self, count: int) -> None:
         import loky
 
         alone = dict.fromkeys(("GRAVITY3D_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         alone["LOKY_MAX_MEMORY_LEAK_SIZE"] = "2e9"  # the compiler's own memory is no leak
-        settling = {"initializer": _settle, "initargs": (os.getpid(), background)}
+        settling = {"initializer": _settle, "initargs": (os.getpid(),)}
         self._make = partial(loky.ProcessPoolExecutor, count, env=alone, **settling)
         self._inner = self._make()
 
@@ -53,19 +53,19 @@ class _Processes(Executor):
 
 
 @contextmanager
-def local_pool(workers: int | None = None, background: bool = False) -> Iterator[Pool]:
-    """By default one process a core. In the `background` they give way to other programs."""
+def local_pool(workers: int | None = None) -> Iterator[Pool]:
+    """By default one process a core."""
     if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
         raise SceneError(f"workers: must be a whole number from 1 to {MAX_WORKERS}, not {workers}")
     count = workers or core_count()
-    processes = _Processes(count, background)
+    processes = _Processes(count)
     try:
         yield Pool(processes, lambda: count)
     finally:
         processes.kill()
 
 
-def _settle(parent_id: int, background: bool) -> None:
+def _settle(parent_id: int) -> None:
     """In a new worker: leave Ctrl-C to the parent, and never outlive it."""
 
     def watch() -> None:
@@ -79,8 +79,6 @@ def _settle(parent_id: int, background: bool) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    if background and hasattr(os, "nice"):
-        os.nice(4)  # behind the window, but not starved by its drawing
 
 
 @contextmanager
