@@ -30,7 +30,7 @@ def tried(monkeypatch):
     names = []
     monkeypatch.setattr(pools, "local_pool", pool)
     monkeypatch.setattr(rehearsal, "rehearse", names.append)
-    monkeypatch.setattr(rehearsal, "NICENESS", 0)
+    monkeypatch.setattr(pools, "NICENESS", 0)
     return names
 
 

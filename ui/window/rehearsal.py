@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -18,8 +17,6 @@ from gravity3d.io.presets import DEFAULT_PRESET, preset_names
 MOST_PROCESSES = 4
 #: Seconds of playback that each preset is tried for.
 TRIAL_SECONDS = 0.02
-#: Behind the window, but not starved by its drawing.
-NICENESS = 4
 _LOOK_SECONDS = 0.1
 
 
@@ -64,8 +61,9 @@ def rehearse_once(names: Sequence[str], stop: threading.Event) -> None:
 
 
 def _rehearse_quietly(name: str) -> None:
-    if hasattr(os, "nice") and os.nice(0) < NICENESS:
-        os.nice(NICENESS)
+    from gravity3d.sweeps.execution.pools import give_way
+
+    give_way()
     rehearse(name)
 
 

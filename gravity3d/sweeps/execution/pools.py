@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 from ...model.errors import SceneError
 
 MAX_WORKERS = 1024
+#: Behind the window, but not starved by its drawing.
+NICENESS = 4
 _CONNECT_SECONDS = 10
 
 
@@ -31,12 +33,12 @@ def core_count() -> int:
 class _Processes(Executor):
     """Unlike multiprocessing, loky does not run the user's script again in each worker."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, background: bool) -> None:
         import loky
 
         alone = dict.fromkeys(("GRAVITY3D_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         alone["LOKY_MAX_MEMORY_LEAK_SIZE"] = "2e9"  # the compiler's own memory is no leak
-        settling = {"initializer": _settle, "initargs": (os.getpid(),)}
+        settling = {"initializer": _settle, "initargs": (os.getpid(), background)}
         self._make = partial(loky.ProcessPoolExecutor, count, env=alone, **settling)
         self._inner = self._make()
 
@@ -53,19 +55,19 @@ class _Processes(Executor):
 
 
 @contextmanager
-def local_pool(workers: int | None = None) -> Iterator[Pool]:
-    """By default one process a core."""
+def local_pool(workers: int | None = None, background: bool = False) -> Iterator[Pool]:
+    """By default one process a core. In the `background` they give way to other programs."""
     if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
         raise SceneError(f"workers: must be a whole number from 1 to {MAX_WORKERS}, not {workers}")
     count = workers or core_count()
-    processes = _Processes(count)
+    processes = _Processes(count, background)
     try:
         yield Pool(processes, lambda: count)
     finally:
         processes.kill()
 
 
-def _settle(parent_id: int) -> None:
+def _settle(parent_id: int, background: bool) -> None:
     """In a new worker: leave Ctrl-C to the parent, and never outlive it."""
 
     def watch() -> None:
@@ -79,6 +81,14 @@ def _settle(parent_id: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
+    if background:
+        give_way()
+
+
+def give_way() -> None:
+    """Put this process behind the others, for good."""
+    if hasattr(os, "nice"):
+        os.nice(max(NICENESS - os.nice(0), 0))
 
 
 @contextmanager
