@@ -4,12 +4,14 @@ python benchmarks/startup.py [--runs 7] [--cold [--wait 60] [--paused]]
 """
 
 import argparse
+import compileall
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from desktop import ensure_screen
 
@@ -88,7 +90,6 @@ def turn(window):
 def launch(program: str, **settings: str) -> dict[str, tuple[float, float]]:
     """The wall and CPU seconds from launch to the first report of each name."""
     environment = os.environ | settings
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
     began = time.time()
     command = [sys.executable, "-c", REPORT + program]
     output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=True)
@@ -121,8 +122,10 @@ def main() -> None:
     parser.add_argument("--paused", action="store_true", help="spend those with no drawing")
     arguments = parser.parse_args()
     ensure_screen()
+    for folder in ("gravity3d", "ui"):  # an installed program has its bytecode
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        private = {"GRAVITY3D_HOME": folder, "PYTHONPYCACHEPREFIX": f"{folder}/bytecode"}
+        private = {"GRAVITY3D_HOME": folder}
         launch(REHEARSE, **private)
         pairs = [
             (launch(BARE, **private), launch(AT_ONCE + OURS, **private))

@@ -15,7 +15,7 @@ from ...model.errors import SceneError
 
 MAX_WORKERS = 1024
 #: Behind the window, but not starved by its drawing.
-NICENESS = 4
+NICENESS = 2
 _CONNECT_SECONDS = 10
 
 
