@@ -9,7 +9,8 @@ from ..model.body import Burn
 from ..model.errors import SceneError, located
 from ..model.events import Event
 from ..model.orbits import Floats, conic_of, lengths
-from ..model.parents import centre_of, dominant_bodies, parents_of
+from ..model.parents import centre_of, dominant_bodies, parents_in
+from ..model.wholes import as_wholes
 from .snapshot import Snapshot
 from .world import World
 
@@ -55,9 +56,9 @@ def _first_direction(*vectors: Floats) -> Floats:
 
 def relative(world: World | Snapshot, row: int, around: str | None = None) -> Relative:
     """About a named body, or else about what the row orbits."""
-    bodies, G = world.bodies, world.units.G
+    bodies, G = as_wholes(world.bodies), world.units.G
     if around is None:
-        parents = parents_of(row, bodies.masses, bodies.positions, bodies.velocities, G)
+        parents = parents_in(bodies, row, G)
     else:
         with located("burn.around"):
             if (parents := [bodies.row(around)]) == [row]:

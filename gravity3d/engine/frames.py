@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..model.orbits import Floats
+from ..model.orbits import Floats, unit_vectors
 from ..model.table import BodyTable
 from ..model.view import Frame
 from .snapshot import Pose
@@ -22,14 +22,10 @@ def _mean(masses: Floats, vectors: Floats) -> Floats:
     return np.einsum("i,i...->...", weights, vectors) / (weights.sum() or 1.0)
 
 
-def _unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
-
-
 def _axes(line: Floats, up: Floats) -> Floats:
     """Rotations (..., 3, 3) whose first column lies along `line` and whose third is near `up`."""
-    x = _unit(line)
-    y = _unit(np.cross(up, x))
+    x = unit_vectors(line)
+    y = unit_vectors(np.cross(up, x))
     return np.stack([x, y, np.cross(x, y)], axis=-1)
 
 
@@ -44,7 +40,9 @@ def pose_of(bodies: BodyTable, frame: Frame) -> Pose:
     if not line.any():
         return Pose(origin)
     ups = np.cross(line, v[-1] - v[0]), np.array([0.0, 0.0, 1.0]), np.array([0.0, 1.0, 0.0])
-    return Pose(origin, _axes(line, next(_unit(up) for up in ups if np.cross(up, line).any())))
+    return Pose(
+        origin, _axes(line, next(unit_vectors(up) for up in ups if np.cross(up, line).any()))
+    )
 
 
 def redraw(

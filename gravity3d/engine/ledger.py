@@ -83,8 +83,8 @@ def _changed(these: System, those: System) -> Rows:
 def totals(system: System, ledger: Ledger, reference: float) -> Totals:
     now, expected = measure(system), reference - _lost_energy(ledger)
     wave = None if system.physics.relativity == "off" else quadrupole(system).strain
-    # Near zero total energy, as on a parabola, the parts give the scale.
-    # On a parabola the total is about 0, which is no measure for a fluid's steps of second order.
+    # Near zero total energy, as on a parabola, the parts give the scale. A fluid gets more of
+    # them, since its steps are of second order.
     least = 0.1 if now.heat else 1e-3
     scale = max(abs(reference), abs(expected), least * (now.kinetic + abs(now.potential)))
     error = (now.energy - expected) / scale if scale else 0.0

@@ -7,15 +7,16 @@ from numpy.typing import NDArray
 
 from ..model.errors import SceneError
 from ..model.orbits import hill_radius, parent_of
-from ..model.parents import parents_of
+from ..model.parents import parents_in
 from ..model.table import BodyTable
+from ..model.wholes import as_wholes
 from .edits import Edit
 from .world import World
 
 
 def satellites_of(world: World, row: int) -> NDArray[np.bool_]:
     """Which rows a body holds as moons: bound to it, and inside its Hill sphere."""
-    bodies = world.bodies
+    bodies = as_wholes(world.bodies)
     masses, x, v = bodies.masses, bodies.positions, bodies.velocities
     parent = parent_of(row, masses, x)
     if parent is None:
@@ -24,7 +25,7 @@ def satellites_of(world: World, row: int) -> NDArray[np.bool_]:
     hill = hill_radius(distances[parent], masses[row], masses[parent])
     bound = distances * ((v - v[row]) ** 2).sum(axis=1) < 2 * world.units.G * (masses + masses[row])
     held: NDArray[np.bool_] = bound & (distances < hill) & (masses < masses[row]) & ~bodies.pinned
-    held[parent] = False
+    held[world.bodies.whole(parent)] = held[world.bodies.whole(row)] = False
     return held
 
 
@@ -35,10 +36,9 @@ class Circularise(Edit):
     body: str | int
 
     def apply(self, world: World) -> World:
-        bodies = world.bodies
-        masses, x, v = bodies.masses, bodies.positions, bodies.velocities
-        row = bodies.row(self.body)
-        parents = parents_of(row, masses, x, v, world.units.G)
+        bodies = as_wholes(world.bodies)
+        x, v, row = bodies.positions, bodies.velocities, bodies.row(self.body)
+        parents = parents_in(bodies, row, world.units.G)
         field = world.background
         free = bool(parents or (field and (x[row] - field.centre).any()))
         if not free or bodies.pinned[row]:
@@ -52,8 +52,9 @@ class Circularise(Edit):
         forward = next(ahead for axis in axes if (ahead := np.cross(axis, offset)).any())
         kick = forward * np.sqrt(gm / r) / np.linalg.norm(forward) - motion
         carried = satellites_of(world, row)
-        carried[row] = True
-        return world.replace(bodies=bodies.replace(velocities=v + carried[:, None] * kick))
+        carried[world.bodies.whole(row)] = True
+        velocities = world.bodies.velocities + carried[:, None] * kick
+        return world.replace(bodies=world.bodies.replace(velocities=velocities))
 
     def describe(self, bodies: BodyTable) -> str:
         return f"Circularise {bodies.name_of(self.body)}"

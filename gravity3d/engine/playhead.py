@@ -14,7 +14,7 @@ from ..physics.integrators.base import BUSY
 from .accuracy import EnergyWatch
 from .edits import Edit, Update
 from .history import HistorySegment, SavePoint, connected
-from .run import SingularityError
+from .singularities import SingularityError
 from .stored_edits import canonical
 
 #: Kernels return about this often, in seconds, so that budgets and Ctrl-C are heeded.

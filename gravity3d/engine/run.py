@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from ..model.columns.fluid import FLUID
 from ..model.columns.table import COLUMNS
 from ..model.errors import SceneError, SimulationError
-from ..model.orbits import lengths
 from ..model.references import renamed
 from ..physics.integrators.base import (
     CONTACT,
@@ -40,6 +39,7 @@ from .collisions.bounce import bounce, move_apart
 from .collisions.result import CollisionResult, merging_among, merging_now, resolve
 from .edits import AddTable, Edit, edit_for
 from .ledger import Ledger
+from .singularities import singularity
 from .snapshot import LogEntry, LogKind, SolverConfig
 from .trails.recorder import TrailRecorder
 from .world import World
@@ -49,17 +49,6 @@ MOST_EVENTS = 1000
 FLOWING = tuple(column.plural for column in FLUID if column.varies)
 EVOLVING = ("positions", "velocities", "masses", *FLOWING)
 _MOTION = ("ids", *(column.plural for column in COLUMNS if column.affects_motion))
-
-
-class SingularityError(SimulationError):
-    """Two points meet. `time` is the last at which the state is good."""
-
-    def __init__(self, message: str, time: float) -> None:
-        super().__init__(message, time)
-        self.time = time
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 class Run:
@@ -195,7 +184,7 @@ class Run:
         if (stop.time - goal) * self.direction > 0:  # by round-off; the next call meets it again
             stop = Stop(REACHED, goal)
         if stop.reason == SINGULAR:
-            raise self._singularity(stop)
+            raise singularity(self.start, self.integrator, stop, self.size)
         self._move_to(stop.time)
         if stop.swallowed is not None:
             self._drop(stop.swallowed)
@@ -389,23 +378,6 @@ class Run:
         upsets = (line for line in lines if line.kind.is_upset)
         self.new_upset = self.new_upset or next(upsets, None)
         self.first_upset = self.first_upset or self.new_upset
-
-    def _singularity(self, stop: Stop) -> SingularityError:
-        bodies, row = self.start.bodies, stop.pairs[0, 0]
-        x = self.integrator.unsorted(self.integrator.x)
-        others = ((bodies.masses > 0) | (bodies.masses[row] > 0)) & (bodies.ids != bodies.ids[row])
-        distances = np.where(others, lengths(x - x[row]), np.inf)
-        other, when = distances.argmin(), f"t = {self.start.units.time_text(stop.time)}"
-        added = self.start.python_forces or self.start.physics.forces
-        if not others.any() or (added and distances[other] > 1e-6 * self.size):
-            text = f'the force on "{bodies.names[row]}" becomes infinite at {when}'
-            return SingularityError(text, stop.time)
-        first, second = bodies.names[sorted((row, other))]
-        return SingularityError(
-            f'"{first}" and "{second}" meet at {when}, where the force between two points is '
-            "infinite. Give both a radius so that they collide, or set a softening",
-            stop.time,
-        )
 
 
 def _accuracy(world: World) -> tuple[object, ...]:

@@ -1,6 +1,5 @@
 """A running system, as Python, the window and the command line all use it."""
 
-import copy
 import numbers
 from collections.abc import Sequence
 from typing import Any, Self, overload
@@ -11,23 +10,20 @@ from numpy.typing import ArrayLike
 from ..model.body import Body
 from ..model.errors import SceneError
 from ..model.events import Event
-from ..model.groups import Group
 from ..model.orbits import Elements, Floats
 from ..model.parents import orbit_of
 from ..model.physics import Physics
 from ..model.references import renamed
-from ..model.scene import Scene, for_notebook, table_of_arrays
-from ..model.table import BodyTable, numbered
+from ..model.scene import Scene, for_notebook
+from ..model.table import BodyTable
 from ..model.units import UnitSystem
 from ..model.view import View
 from ..physics.accelerations import accelerations_now
 from ..physics.diagnostics.conserved import measure
-from ..physics.force import ForceFunction
 from ..physics.integrators.table import integrator_class
-from . import edits
 from .auto.scales import natural_speed
-from .bulk_edits import AddMany, RemoveMany, UpdateMany
 from .chaos import megno_until
+from .editing import Editing
 from .flight.piloting import Piloting
 from .frames import pose_of
 from .history import HistorySegment, SavePoint
@@ -36,13 +32,12 @@ from .playhead import Playhead
 from .resume import MISFITS
 from .run import Run
 from .saving import UNREADABLE, checked, noted, scene_of, seal_timeline, start_run
-from .smooth_crowds import SetSmooth
 from .snapshot import LogEntry, Snapshot, SolverConfig, Totals, name_now
 from .timeline import resumed_history, timeline_of
 from .trail_display import TrailDisplay
 
 
-class Simulation(Measuring, Piloting):
+class Simulation(Editing, Measuring, Piloting):
     """Owns a scene's changing state. Use one from one thread at a time.
 
     Numbers are in the scene's units, angles in degrees, and vectors in the scene's inertial frame.
@@ -188,12 +183,6 @@ class Simulation(Measuring, Piloting):
         bodies = self.bodies
         found = [bodies.body(row) for row in bodies.select(which).tolist()]
         return found[0] if self._is_one(which) else found
-
-    def _is_one(self, which: Any) -> bool:
-        bodies = self._run.start.bodies
-        if isinstance(which, str):
-            return which not in bodies.group_names or which in self
-        return isinstance(which, numbers.Integral)
 
     def __repr__(self) -> str:
         return f"<Simulation of {len(self):,} bodies at t = {self.time:g}: {self.choice}>"
@@ -518,176 +507,3 @@ class Simulation(Measuring, Piloting):
         twin = self.fork()
         twin.playhead.nudge(self.bodies.row(self._id(body)), nudge)
         return twin
-
-    # Edits
-
-    def apply(self, edit: edits.Edit, keep_future: bool = False) -> bool:
-        """Make an edit now.
-
-        Parameters
-        ----------
-        edit : Edit
-            One of `gravity3d.engine.edits`.
-        keep_future : bool
-            Let a change of name or looks keep what was run after this moment.
-
-        Returns
-        -------
-        bool
-            Whether it started a new branch.
-
-        Raises
-        ------
-        SceneError
-            If the edit is refused. Nothing has changed then.
-        """
-        return self.playhead.apply(edit, keep_future)
-
-    def add(self, new: Body | Group | Sequence[Body]) -> None:
-        """Add bodies now, as the last rows.
-
-        Parameters
-        ----------
-        new : Body, Group or a list of Body
-            Bare numbers are in the scene's units, and vectors in the inertial frame.
-
-        Raises
-        ------
-        SceneError
-            If the edit is refused. Nothing has changed then.
-        """
-        if isinstance(new, Body | Group):
-            self.apply(edits.Add(new) if isinstance(new, Body) else edits.AddGroup(new))
-        elif isinstance(new, list | tuple) and all(isinstance(body, Body) for body in new):
-            self.apply(AddMany(tuple(new)))
-        else:
-            raise SceneError(
-                f"add takes a Body, a list of them or a Group, not {type(new).__name__}. "
-                "For arrays, use add_arrays"
-            )
-
-    def add_arrays(
-        self,
-        masses: ArrayLike,
-        positions: ArrayLike,
-        velocities: ArrayLike,
-        *,
-        names: ArrayLike | None = None,
-        radii: ArrayLike = 0.0,
-        smooth: ArrayLike | None = None,
-    ) -> None:
-        """Add K bodies now, as the last rows.
-
-        Parameters
-        ----------
-        masses, positions, velocities, names, radii, smooth : array_like
-            As for `Scene.from_arrays`: (K,) or (K, 3), in the scene's units unless they bring
-            their own. Without names, the bodies are numbered on from those so far.
-
-        Raises
-        ------
-        SceneError
-            If the edit is refused. Nothing has changed then.
-        """
-        given = masses, positions, velocities
-        table = table_of_arrays(self.units, *given, names=names, radii=radii, smooth=smooth)
-        world = self._run.start
-        if names is None:
-            table = table.replace(names=numbered("body", len(table), world.next_id + 1))
-        heaviest = world.bodies.masses.max(initial=0)
-        self.apply(edits.AddTable(table.with_kinds_for(self.units.G, heaviest)))
-
-    def set_smooth(self, smooth: bool, group: str | None = None) -> None:
-        """Make a crowd smooth or exact from now on.
-
-        Parameters
-        ----------
-        smooth : bool
-            Whether its points stand for a medium, and are softened.
-        group : str, optional
-            The name of one group; by default all of them.
-        """
-        self.apply(SetSmooth(smooth, group))
-
-    def gather(self) -> None:
-        """Turn each clump of fluid that holds together into a solid body, and the rest into debris.
-
-        Raises
-        ------
-        SceneError
-            If there is no fluid. `update(body, fluid=True)` makes one.
-        """
-        self.apply(edits.Gather())
-
-    def update(self, body: Any, /, **changes: Any) -> None:
-        """Change one body now, or many.
-
-        Parameters
-        ----------
-        body : str, int, slice or array_like
-            A name or a row. For many: a list of those, a slice, a mask (N,) or a group's name.
-        **changes
-            Any of Body's fields, or a `kick`, (3,), that is added to the velocity. Bare numbers are
-            in the scene's units, and vectors in the inertial frame. Many bodies take one value for
-            all or one for each, and no `name`, `orbit` or `burn`.
-
-        Raises
-        ------
-        SceneError
-            If the edit is refused. Nothing has changed then.
-        """
-        changes = copy.deepcopy(changes)
-        if self._is_one(body):
-            self.apply(edits.Update(self._id(body), changes))
-        elif len(ids := self._ids(body)):
-            self.apply(UpdateMany(ids, changes))
-
-    def remove(self, body: Any, at_light_speed: bool = False) -> None:
-        """Remove one body now, or many.
-
-        Parameters
-        ----------
-        body : str, int, slice or array_like
-            As for `update`.
-        at_light_speed : bool
-            Let each body go on feeling it until light from the removal arrives.
-
-        Raises
-        ------
-        SceneError
-            If the edit is refused. Nothing has changed then.
-        """
-        if self._is_one(body):
-            self.apply(edits.Remove(self._id(body), at_light_speed))
-        elif at_light_speed:
-            raise SceneError("at_light_speed: remove one body at a time")
-        elif len(ids := self._ids(body)):
-            self.apply(RemoveMany(ids))
-
-    def set_physics(self, **changes: Any) -> None:
-        """Change the laws or the method now.
-
-        Parameters
-        ----------
-        **changes
-            Any of the fields of Physics. Bare numbers are in the scene's units.
-
-        Raises
-        ------
-        SceneError
-            If the edit is refused. Nothing has changed then.
-        """
-        self.apply(edits.SetPhysics(self.physics.replace(**changes)))
-
-    def add_force(self, force: ForceFunction) -> None:
-        """Add a force that is written in Python. A file cannot hold it.
-
-        Parameters
-        ----------
-        force : callable
-            `force(t, x, v, m)` gets a time, positions and velocities (N, 3) and masses (N,), and
-            gives accelerations (N, 3), all bare numbers in the scene's units and the inertial
-            frame. It is asked about trial states and times in any order. One that is compiled
-            with `numba.njit` is called from the integrator without a return to Python.
-        """
-        self.apply(edits.AddForce(force))

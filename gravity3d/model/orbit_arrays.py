@@ -9,18 +9,18 @@ from .errors import SceneError
 from .orbits import Floats, Orbits, orbits_through
 from .parents import families
 from .table import BodyTable
+from .wholes import States, as_wholes, centre_of_mass, whole_states
 
 #: What the bodies orbit: a name, a row, several of those, "jacobi", or None for each one's own.
 Around = str | int | Sequence[str | int] | None
-#: Masses (..., N), positions and velocities (..., N, 3).
-States = tuple[Floats, Floats, Floats]
 
 
 def orbits_of(bodies: BodyTable, G: float, around: Around, states: States | None = None) -> Orbits:
     """Of a table's bodies, in their own states or in others. NaN where there is no orbit."""
-    m, x, v = states or (bodies.masses, bodies.positions, bodies.velocities)
+    m, x, v = whole_states(bodies, states)
     if isinstance(around, str) and around == "jacobi" and around not in bodies.names:
-        gm, centres, drifts = _jacobi(np.nan_to_num(m), x, v, bodies.pinned)
+        counted = np.nan_to_num(m) * ~(bodies.is_fluid & (as_wholes(bodies).masses == 0))
+        gm, centres, drifts = _jacobi(counted, x, v, bodies.pinned)
     else:
         gm, centres, drifts = np.full(m.shape, np.nan), np.zeros(x.shape), np.zeros(x.shape)
         for rows, parents in families(bodies, G) if around is None else _one_family(bodies, around):
@@ -38,16 +38,6 @@ def _one_family(bodies: BodyTable, around: Any) -> list[tuple[Any, Any]]:
     if not parents.size:
         raise SceneError("name one or more bodies")
     return [(np.delete(np.arange(len(bodies)), parents), parents)]
-
-
-def centre_of_mass(m: Floats, x: Floats, v: Floats) -> States:
-    """The total mass and the centre of mass, with an axis of one in place of the bodies'."""
-    m = np.nan_to_num(m)  # a parent that another has swallowed
-    total = m.sum(axis=-1, keepdims=True)
-    with np.errstate(all="ignore"):
-        shares = np.where(total > 0, m / total, 1 / m.shape[-1])[..., None]
-    centre, drift = (np.where(shares > 0, shares * y, 0).sum(-2, keepdims=True) for y in (x, v))
-    return total, centre, drift
 
 
 def _jacobi(m: Floats, x: Floats, v: Floats, pinned: Any) -> States:

@@ -256,6 +256,11 @@ def lengths(vectors: np.ndarray) -> Floats:
     return np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
 
 
+def unit_vectors(vectors: np.ndarray) -> Floats:
+    """Along the last axis. A zero vector stays zero."""
+    return vectors / (lengths(vectors)[..., None] + 1e-300)
+
+
 def _turn(radians: Floats) -> Floats:
     """Degrees from 0 up to 360, of an angle within a turn; round-off just below zero stays zero."""
     degrees = np.degrees(radians)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .orbits import Elements, Floats, elements_of, lengths, parent_of, tides
 from .table import PEER_SHARE, BodyTable
+from .wholes import as_wholes
 
 Rows = NDArray[np.int64]
 
@@ -37,6 +38,12 @@ def parents_of(row: int, masses: Floats, x: Floats, v: Floats, G: float) -> list
     peers = np.flatnonzero(masses >= PEER_SHARE * masses[parent])
     groups = _close_groups(parent, peers[peers != row], masses, x, v, G, x[[row]])
     return next((rows for rows, outside in groups if outside[0]), [parent])
+
+
+def parents_in(bodies: BodyTable, row: int, G: float) -> list[int]:
+    """`parents_of` in a table, where a fluid body counts as one."""
+    bodies = as_wholes(bodies)
+    return parents_of(row, bodies.masses, bodies.positions, bodies.velocities, G)
 
 
 def _close_groups(
@@ -67,7 +74,7 @@ def families(bodies: BodyTable, G: float) -> Iterator[tuple[Rows, list[int]]]:
 
     So the members of a belt orbit the star even while they pass one another.
     """
-    heavy = dominant_bodies(bodies)
+    heavy = dominant_bodies(bodies := as_wholes(bodies))
     m, x, v = bodies.masses[heavy], bodies.positions[heavy], bodies.velocities[heavy]
     for k, row in enumerate(heavy):
         if parents := parents_of(k, m, x, v, G):
@@ -94,6 +101,7 @@ def centre_of(
 ) -> tuple[float, Floats, Floats]:
     """The GM of an orbit of a mass about some rows, and their centre's position and velocity."""
     rows = list(parents)
+    bodies = as_wholes(bodies) if bodies.materials[rows].any() else bodies
     masses = bodies.masses[rows]
     shares = masses / masses.sum() if masses.any() else np.full(len(rows), 1 / len(rows))
     # A pinned parent does not recoil, so the body's own mass plays no part.
@@ -105,8 +113,9 @@ def orbit_of(
     bodies: BodyTable, row: int, G: float, parents: Sequence[int] | None = None
 ) -> Elements | None:
     """The osculating orbit of a row about others, by default those that it orbits."""
+    bodies = as_wholes(bodies)
     if parents is None:
-        parents = parents_of(row, bodies.masses, bodies.positions, bodies.velocities, G)
+        parents = parents_in(bodies, row, G)
     if not parents:
         return None
     gm, x, v = centre_of(bodies, parents, bodies.masses[row], G)

@@ -17,7 +17,7 @@ from .frozen import writable
 from .orbits import Floats
 from .parents import centre_of
 from .settings import rgb
-from .table import BodyTable, default_colors, guess_kinds, kilograms_in_unit
+from .table import BodyTable, default_colors, free_names, guess_kinds, kilograms_in_unit
 
 
 def orbit_state(
@@ -26,7 +26,6 @@ def orbit_state(
     """Where an orbit about the given rows puts a body, their own motion included."""
     if not (parents or field):
         raise SceneError("orbit.around: is missing")
-    parents = [part for row in parents for part in table.whole(row).tolist()]
     gm, centre, drift = (
         centre_of(table, parents, mass, G) if parents else (0.0, field.centre, np.zeros(3))
     )
@@ -49,12 +48,6 @@ def _relative_state(orbit: Orbit, gm: float) -> tuple[Floats, Floats]:
     if not np.isfinite([x, v]).all():
         raise SceneError("orbit: these elements are too extreme to give a position")
     return x, v
-
-
-def free_name(base: str, taken: BodyTable) -> str:
-    """The first of "base 1", "base 2"... that no body has."""
-    similar = set(taken.names[np.strings.startswith(taken.names, base)].tolist())
-    return next(name for k in range(1, len(similar) + 2) if (name := f"{base} {k}") not in similar)
 
 
 def kinds_of(bodies: Sequence[Body], others: BodyTable, unit: float | None = None) -> list[int]:
@@ -94,7 +87,7 @@ def place(
         if body.name is None:
             name = f"{KINDS[kind]} {serials[kind]}"
             few = len(bodies) < 100  # a search for each of very many would be quadratic
-            names[row] = free_name(KINDS[kind], table) if few else name
+            names[row] = free_names(KINDS[kind], 1, table)[0] if few else name
     _follow_orbits(bodies, table, G, field)
     return table.take(slice(len(bodies))).replace(group_names=())
 

@@ -352,6 +352,14 @@ class BodyTable(_Arrays):
             raise SceneError(f'body "{name}": name: two bodies have this name. Rename one')
 
 
+def free_names(base: str, count: int, bodies: BodyTable) -> NDArray[Any]:
+    """The first of "base 1", "base 2"... that no body has."""
+    base = base[:190]
+    taken = set(bodies.names[np.strings.startswith(bodies.names, base)].tolist())
+    names = numbered(base, count + len(taken))
+    return names[[name not in taken for name in names.tolist()]][:count]
+
+
 def _joined(name: str, parts: list[NDArray[Any]]) -> NDArray[Any]:
     if any(map(is_repeated, parts)):
         column = next(column for column in COLUMNS if column.plural == name)

@@ -4,8 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 from ..engine.chaos import Advance, measure_megno, refined
-from ..engine.run import Run, SingularityError
+from ..engine.run import Run
 from ..engine.saving import initial_world
+from ..engine.singularities import SingularityError
 from ..engine.world import World
 from ..model.errors import SceneError, SimulationError
 from ..physics.diagnostics.megno import Megno

@@ -11,7 +11,7 @@ import numpy as np
 from ..model.background import Background
 from ..model.body import Body, Orbit
 from ..model.errors import SceneError, suggestion
-from ..model.parents import orbit_of, parents_of
+from ..model.parents import orbit_of, parents_in
 from ..model.physics import Physics
 from ..model.placement import place_again
 from ..model.scene import Scene
@@ -287,7 +287,7 @@ def _parents(scene: Scene | PartialScene, row: int) -> list[int]:
     if orbit is not None and orbit.parents:
         return [bodies.row(name) for name in orbit.parents]
     G = scene.G if isinstance(scene, PartialScene) else scene.unit_system.G
-    parents = parents_of(row, bodies.masses, bodies.positions, bodies.velocities, G)
+    parents = parents_in(bodies, row, G)
     if not parents:
         raise SceneError(f'"{bodies.names[row]}" orbits nothing. Vary its mass, x or vy instead')
     return parents

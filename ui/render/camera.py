@@ -12,6 +12,7 @@ from gravity3d.model.background import Background
 from gravity3d.model.columns.looks import HALO
 from gravity3d.model.orbits import Floats
 from gravity3d.model.orbits import lengths as lengths
+from gravity3d.model.orbits import unit_vectors as unit_vectors
 from gravity3d.model.table import BLACK_HOLE, FEW_BODIES
 from gravity3d.model.view import Camera
 
@@ -22,10 +23,6 @@ from .fluids import fluids_of
 DISK_INNER, SHADOW = 6.0, math.sqrt(27)
 #: Crowds are measured on an even sample of about this many.
 SAMPLE = 20_000
-
-
-def unit_vectors(vectors: np.ndarray) -> Floats:
-    return vectors / (lengths(vectors)[..., None] + 1e-300)
 
 
 def direction(longitude: ArrayLike, latitude: ArrayLike) -> Floats:

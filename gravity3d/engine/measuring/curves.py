@@ -110,7 +110,10 @@ def values_at(
     """Run through some times (T,), which are in order, and give the values (T, K)."""
     sized = any(measurement.quantity.needs_radii for measurement in measurements)
     named = np.unique([body for m in measurements for body in (m.body, *m.around)])
-    count = max(1, _MOST_STATES // (1 + len(head.run.start.bodies if sized else named)))
+    start = head.run.start.bodies
+    parts = (start.ids[start.whole(row)] for row in start.rows_of(named) if row >= 0)
+    named = np.unique(np.concatenate([named, *parts]))
+    count = max(1, _MOST_STATES // (1 + len(start if sized else named)))
 
     def part(some: Floats) -> Floats:
         if sized:

@@ -8,12 +8,12 @@ import numpy as np
 
 from ...model.errors import SceneError
 from ...model.measures import Measure
-from ...model.orbit_arrays import States
 from ...model.orbits import Floats
-from ...model.parents import parents_of
+from ...model.parents import parents_in
 from ...model.quantities.base import Observer, Quantity, Subject
 from ...model.quantities.table import QUANTITIES
 from ...model.table import BodyTable
+from ...model.wholes import States, whole_states
 from ..snapshot import Snapshot
 
 
@@ -49,8 +49,8 @@ class Measurement:
                 f'Measure "{bodies.name_of(body)}" from another body, not from itself.'
             )
         if quantity.reference == "parent" and not around:
-            row, x, v = bodies.row(body), bodies.positions, bodies.velocities
-            around = bodies.ids[parents_of(row, bodies.masses, x, v, snapshot.G)].tolist()
+            row = bodies.row(body)
+            around = bodies.ids[parents_in(bodies, row, snapshot.G)].tolist()
             if not around:
                 raise SceneError(
                     f'"{bodies.names[row]}" orbits nothing. Name a body to measure from.'
@@ -103,5 +103,5 @@ class Measurement:
     ) -> Subject | None:
         if (rows := self._rows(bodies)) is None:
             return None
-        states = states or (bodies.masses, bodies.positions, bodies.velocities)
+        states = whole_states(bodies, states)
         return Subject(bodies, states, G, np.array(rows[:1]), rows[1:], observer)

@@ -10,10 +10,11 @@ from ...model.errors import SceneError, located
 from ...model.instruments import Chart, Instruments
 from ...model.measures import Measure
 from ...model.orbits import Floats
-from ...model.parents import centre_of, orbit_of, parents_of
+from ...model.parents import centre_of, orbit_of, parents_in
 from ...model.quantities.base import Observer
 from ...model.sectors import Sectors, sectors_of
 from ...model.view import BARE
+from ...model.wholes import as_wholes
 from ..analysis import Analysis
 from .curves import Curve, trace, values_at
 from .measurement import Measurement
@@ -131,9 +132,9 @@ class Measuring(Analysis):
             Their `duration`, `areas` and `arcs`, in the scene's units.
         """
         world, count = self.playhead.run.now, Instruments(sectors=count).sectors
-        bodies, G = world.bodies, world.units.G
+        bodies, G = as_wholes(world.bodies), world.units.G
         row = bodies.row(self._id(body))
-        parents = parents_of(row, bodies.masses, bodies.positions, bodies.velocities, G)
+        parents = parents_in(bodies, row, G)
         if orbit := orbit_of(bodies, row, G, parents):
             gm = centre_of(bodies, parents, bodies.masses[row], G)[0]
             if found := sectors_of(orbit, gm, count):

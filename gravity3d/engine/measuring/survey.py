@@ -13,6 +13,7 @@ from ...model.parents import families
 from ...model.quantities.base import Observer, Subject
 from ...model.quantities.table import COLUMNS, QUANTITIES
 from ...model.table import BodyTable
+from ...model.wholes import whole_states
 from .measurement import read
 
 
@@ -53,7 +54,7 @@ class Survey:
                 centres.append(parents)
             orbited[rows] = centres.index(parents) if rows.size else -1
         columns = {name: np.full(len(bodies), np.nan) for name in names}
-        states, observer = (bodies.masses, bodies.positions, bodies.velocities), Observer()
+        states, observer = whole_states(bodies), Observer()
         for index, parents in enumerate([[], *centres], start=-1):
             subject = Subject(
                 bodies, states, G, np.flatnonzero(orbited == index), parents, observer

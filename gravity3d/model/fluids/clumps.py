@@ -9,9 +9,17 @@ from numpy.typing import NDArray
 from ..columns.fluid import FLUID
 from ..materials import GAS, usual_densities
 from ..orbits import Floats, conic_of, lengths
-from ..table import LIGHTEST_BROWN_DWARF, LIGHTEST_PLANET, MOON, PARTICLE, PLANET, STAR, BodyTable
+from ..table import (
+    LIGHTEST_BROWN_DWARF,
+    LIGHTEST_PLANET,
+    MOON,
+    PARTICLE,
+    PLANET,
+    STAR,
+    BodyTable,
+    free_names,
+)
 from ..units import UnitSystem
-from .particles import free_names
 
 #: Fewer particles than this are not resolved as a body.
 FEWEST = 20

@@ -11,7 +11,7 @@ from ..columns.fluid import FLUID
 from ..errors import SceneError, located
 from ..orbits import Floats, parent_of
 from ..rotation import Moment, body_axes
-from ..table import BLACK_HOLE, MOON, PARTICLE, BodyTable, check_count, numbered
+from ..table import BLACK_HOLE, MOON, PARTICLE, BodyTable, check_count, free_names
 from ..units import UnitSystem
 from .layers import structure_of
 from .shells import particles_of
@@ -113,11 +113,3 @@ def _spin(bodies: BodyTable, row: int, north: Floats) -> float:
         return 0.0
     x, v = (part[row] - part[planet] for part in (bodies.positions, bodies.velocities))
     return float(np.cross(x, v) @ north / (x @ x))
-
-
-def free_names(base: str, count: int, bodies: BodyTable) -> np.ndarray:
-    """The first of "base 1", "base 2"... that no body has."""
-    base = base[:190]
-    taken = set(bodies.names[np.strings.startswith(bodies.names, base)].tolist())
-    names = numbered(base, count + len(taken))
-    return names[[name not in taken for name in names.tolist()]][:count]

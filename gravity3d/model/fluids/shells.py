@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..groups.quantiles import running_sum
 from ..materials import GAS, SMOOTHING
 from ..orbits import Floats
 from .structure import Profile
@@ -32,12 +33,12 @@ def particles_of(profile: Profile, count: int) -> Particles:
     """Those of a gas have equal masses. A planet's have equal volumes, which keeps layers sharp."""
     volumes = profile.masses / profile.densities
     weights = profile.masses if profile.materials[0] == GAS else volumes
-    within = np.append(0.0, np.cumsum(weights)) * (count / weights.sum())
+    within = running_sum(weights) * (count / weights.sum())
     bounds = _shell_bounds(profile, within)
     counts = np.diff(np.rint(bounds)).astype(int)
 
     def total(values: Floats) -> Floats:
-        return np.diff(np.interp(bounds, within, np.append(0.0, np.cumsum(values))))
+        return np.diff(np.interp(bounds, within, running_sum(values)))
 
     masses, middles = total(profile.masses), 0.5 * (bounds[1:] + bounds[:-1])
     cells, edges = np.searchsorted(within, middles) - 1, profile.edges
@@ -59,7 +60,7 @@ def _shell_bounds(profile: Profile, within: Floats) -> Floats:
     """The number of particles inside each shell's edge. Shells end where materials do."""
     edges, count = profile.edges, within[-1]
     spacings = np.cbrt(profile.masses / profile.densities / np.diff(within))
-    depths = np.append(0.0, np.cumsum(np.diff(edges) / spacings)) / _THICKNESS
+    depths = running_sum(np.diff(edges) / spacings) / _THICKNESS
     bounds = [0.0, 1.0]
     for end in (*within[1 + np.flatnonzero(np.diff(profile.materials))], count):
         start, stop = np.interp([bounds[-1], end], within, depths)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import SceneError
+from ..groups.quantiles import running_sum
 from ..materials import CONDENSED, GAS, MATERIALS
 from ..orbits import Floats
 from ..units import G_SI, UnitSystem
@@ -28,7 +29,7 @@ class Profile(NamedTuple):
     @property
     def edges(self) -> Floats:
         """The radii between the cells, (K + 1,)."""
-        return np.cbrt(_running(self.masses / self.densities) / _BALL)
+        return np.cbrt(running_sum(self.masses / self.densities) / _BALL)
 
     @property
     def radius(self) -> float:
@@ -46,10 +47,6 @@ class Profile(NamedTuple):
             densities=self.densities / units.in_si("density"),
             energies=self.energies / units.in_si("specific energy"),
         )
-
-
-def _running(values: Floats) -> Floats:
-    return np.append(0.0, np.cumsum(values))
 
 
 def _middles(values: Floats) -> Floats:
@@ -95,7 +92,7 @@ def polytrope(
 
 def planet(mass: float, shares: Floats, kelvin: float, omega: float, grip: float) -> Profile:
     """In SI, with a share of the mass for each of CONDENSED. Its radius is what they give."""
-    limits = _running(shares)
+    limits = running_sum(shares)
     cuts = np.union1d(np.linspace(0, 1, _CELLS + 1) ** 3, limits.clip(0, 1))
     cuts = cuts[np.append(True, np.diff(cuts) > 1e-12)]
     masses, layer = mass * np.diff(cuts), np.searchsorted(limits[1:-1], _middles(cuts))

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from pydantic import model_validator
 
 from ..errors import SceneError
-from ..orbit_arrays import States, centre_of_mass
 from ..orbits import Floats, Orbits, orbits_through, plane_axes
 from ..settings import Angle, Model, setting
 from ..table import BodyTable
+from ..wholes import States, centre_of_mass
 
 
 class Observer(Model):

@@ -7,8 +7,9 @@ import numpy as np
 
 from gravity3d.model.display_units import DisplayUnits, grouped
 from gravity3d.model.orbits import Elements, Floats, plane_axes
-from gravity3d.model.parents import centre_of, orbit_of, parents_of
+from gravity3d.model.parents import centre_of, orbit_of, parents_in
 from gravity3d.model.sectors import sectors_of
+from gravity3d.model.wholes import as_wholes
 
 from ..camera import lengths, unit_vectors
 from ..shot import Shot
@@ -31,10 +32,10 @@ class Orbiting(NamedTuple):
 
 
 def orbit_at(shot: Shot, row: int | None) -> Orbiting | None:
-    bodies, G = shot.snapshot.bodies, shot.snapshot.G
+    bodies, G = as_wholes(shot.snapshot.bodies), shot.snapshot.G
     if row is None or bodies.pinned[row]:
         return None
-    parents = parents_of(row, bodies.masses, bodies.positions, bodies.velocities, G)
+    parents = parents_in(bodies, row, G)
     if (orbit := orbit_of(bodies, row, G, parents)) is None or not orbit.q > 0:
         return None
     return Orbiting(row, orbit, *centre_of(bodies, parents, bodies.masses[row], G)[:2])

@@ -12,6 +12,7 @@ from gravity3d.model.errors import SceneError
 from gravity3d.model.orbits import Elements, Floats, hill_radius, parent_of
 from gravity3d.model.parents import centre_of, orbit_of
 from gravity3d.model.table import BodyTable
+from gravity3d.model.wholes import as_wholes
 
 #: Turning each new body on by this many degrees keeps any number of them apart.
 GOLDEN_ANGLE = 137.5
@@ -69,7 +70,7 @@ class SetSpeed(Edit):
     speed: float
 
     def apply(self, world: World) -> World:
-        bodies, row = world.bodies, world.bodies.row(self.body)
+        bodies, row = as_wholes(world.bodies), world.bodies.row(self.body)
         base = parent_velocity(bodies, orbit_of(bodies, row, world.units.G))
         relative = bodies.velocities[row] - base
         if self.speed < 0:
@@ -117,6 +118,8 @@ class Duplicate(Edit):
     def apply(self, world: World) -> World:
         bodies = world.bodies
         row = bodies.row(self.body)
+        if len(bodies.whole(row)) > 1:
+            raise SceneError("a fluid body cannot be duplicated. Gather it first")
         original = bodies.body(row)
         copy = dict(original) | {"name": free_name(bodies, f"{str(original.name)[:180]} copy")}
         now = orbit_of(bodies, row, world.units.G)
@@ -140,7 +143,7 @@ class AddSatellite(Edit):
     reach: float  # about the size of what is in view
 
     def apply(self, world: World) -> World:
-        bodies = world.bodies
+        bodies = as_wholes(world.bodies)
         masses, positions = bodies.masses, bodies.positions
         if not masses.any():
             star = Body(free_name(bodies, "Star"), kind="star", mass=1, radius=0.01 * self.reach)

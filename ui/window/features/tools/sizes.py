@@ -10,9 +10,10 @@ from gravity3d.engine.snapshot import Snapshot
 from gravity3d.engine.world import World
 from gravity3d.model.columns.looks import Kind
 from gravity3d.model.orbits import Floats, hill_radius, plane_axes
-from gravity3d.model.parents import dominant_bodies, orbit_of, parents_of
+from gravity3d.model.parents import dominant_bodies, orbit_of, parents_in
 from gravity3d.model.table import BLACK_HOLE, MOON, PARTICLE, PLANET, STAR, BodyTable
 from gravity3d.model.units import SOLAR_MASS
+from gravity3d.model.wholes import as_wholes
 from gravity3d.physics.forces.table import outside_pull
 
 from ....render import Shot
@@ -46,7 +47,7 @@ class Surroundings:
 
     @classmethod
     def of(cls, shot: Shot) -> Self:
-        bodies = shot.snapshot.bodies
+        bodies = as_wholes(shot.snapshot.bodies)
         return cls(shot.snapshot, bodies.take(dominant_bodies(bodies)), half_height(shot))
 
     @property
@@ -101,7 +102,7 @@ class Surroundings:
         """How far from a body a moon can circle for good, and the axis of that body's own orbit."""
         heavy = self.heavy
         G = self.snapshot.G
-        parents = parents_of(row, heavy.masses, heavy.positions, heavy.velocities, G)
+        parents = parents_in(heavy, row, G)
         orbit, central = orbit_of(heavy, row, G, parents), heavy.masses[parents].sum()
         if orbit is None or central < heavy.masses[row]:
             return math.inf, None
