@@ -1,5 +1,6 @@
 """The units in which numbers are shown and typed. The physics never sees them."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -60,6 +61,12 @@ _SIZES = {unit: size for ladder in LADDERS.values() for unit, size, _ in ladder}
 _SINGULAR = {"days": "day", "years": "year"}
 #: Commas that can only be between thousands. Any others are refused, as they may be decimal.
 _THOUSANDS = re.compile(r"^\s*[-+−]?[1-9]\d{0,2}(,\d{3})+(?![\d,])")
+
+
+def round_step(least: float) -> float:
+    """For ticks: 1, 2 or 5 times a power of ten, the smallest that is at least so long."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * lead for lead in (1, 2, 5, 10) if power * lead >= least)
 
 
 def figures(value: float, digits: int) -> str:

@@ -56,6 +56,15 @@ def test_totality_has_a_corona_in_a_dusk_sky(draw, shot_of):
     assert total[0, 0].sum() < 0.6 * day[0, 0].sum()
 
 
+@pytest.mark.parametrize(("fov", "shift"), [(2, 45), (60, 0)])
+def test_a_long_lens_keeps_its_target_clear_of_a_card(shot_of, fov, shift):
+    date, *place = ECLIPSES[1]
+    scene, stand = sun_earth_moon(date), on_earth(*place, target="Sun", fov=fov)
+    shot = shot_of(scene, SIZE, stand=stand, extras=render.Extras(covered=(0, 0, 100, 80)))
+    (sun,) = locate(shot, scene.expand().positions[0])
+    assert sun == pytest.approx(np.divide(SIZE, 2) + np.array([shift, 0]), abs=0.1)
+
+
 def test_a_latitude_is_geodetic(shot_of):
     scene = sun_earth_moon(ECLIPSES[0][0])
     point = shot_of(scene, stand=on_earth(50, 10)).standpoint

@@ -13,8 +13,8 @@ from gravity3d.engine.measuring.curves import latest_dip
 from gravity3d.engine.measuring.measurement import Measurement
 from gravity3d.engine.measuring.series import Series
 from gravity3d.engine.snapshot import Totals
-from gravity3d.fonts import own_font
-from gravity3d.model.display_units import DisplayUnits, figures
+from gravity3d.fonts import elided, own_font
+from gravity3d.model.display_units import DisplayUnits, figures, round_step
 from gravity3d.model.orbits import Floats
 from gravity3d.model.table import BodyTable
 
@@ -143,8 +143,7 @@ class Inset:
         high, low = top + 28 * unit, top + (_HEIGHT - 16) * unit
         if (excess := large.getlength(title) / (right - 10 * unit)) > 1:
             large = self._font(int(10 * unit / min(excess, 1.3)), True)
-        while len(title) > 2 and large.getlength(title) > right - 10 * unit:
-            title = title[:-2] + "…"
+        title = elided(title, large, right - 10 * unit)
         pen.text((10 * unit, top + 17 * unit), title, self._ink, large, "ls")
         edge, legend = right, names if len(names) > 1 else ()
         for name, color in reversed(list(zip(legend, self._colors, strict=False))):
@@ -181,8 +180,7 @@ def _limits(values: Floats, floor: float | None) -> tuple[float, float]:
         return least, _round_up(max(values.max(initial=0.0), floor or 0.0)) or float(not least)
     low, high = float(values.min()), float(values.max())
     spread = max(high - low, 1e-4 * max(abs(low), abs(high)))  # so that round-off lies flat
-    power = 10.0 ** math.floor(math.log10(spread / 5))
-    step = power * next(step for step in (1, 2, 5, 10) if 10 * step * power >= spread)
+    step = round_step(spread / 10)
     first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
     return (first - 5 * (last - first < 2)) * step, (last + 5 * (last - first < 2)) * step
 

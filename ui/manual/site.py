@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from string import Template
 
-from gravity3d.io.writing.atomic import atomic_path
+from gravity3d.io.writing.atomic import keep_bytes
 from gravity3d.model.errors import SceneError
 
 from .pages import ManualPage, folder, installed_file, pages
@@ -25,9 +25,7 @@ def build_site(out: Path) -> Path:
     if out.is_dir() and any(out.iterdir()) and not (out / INDEX).exists():
         raise SceneError(f"{out} has other files in it. Choose a new or an empty folder")
     for name, content in _files():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(out / name) as temporary:
-            temporary.write_bytes(content)
+        keep_bytes(out / name, content)
     return out / "index.html"
 
 

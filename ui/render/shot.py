@@ -242,13 +242,13 @@ class Shot:
         """Where the picture is seen from: the camera, or else the standpoint."""
         if self.face:
             return self.face
+        card = self.extras.covered[2] if self.extras.covered else 0
         if self.standing:
-            return self.standing.eye(self.size, self.frame_size)
+            return self.standing.eye(self.size, self.frame_size, 0.45 * card)
         if not (self.corner or self.extras.covered) or self.frame_size[0] < self.frame_size[1]:
             return self.camera_eye
         # The camera steps aside, so that its target is beside an inset or a card and not under it.
         eye, (left, _, right, _) = self.camera_eye, self.corner.box if self.corner else (0,) * 4
-        card = self.extras.covered[2] if self.extras.covered else 0
         (wide, tall), pixels = self.frame_size, 0.45 * (right - left - card)
         if card:  # and back, on a small screen, until what fitted the height fits beside the card
             back = min(max(1.05 * tall / max(wide - 2 * abs(pixels), 1), 1), 2)

@@ -10,7 +10,10 @@ from gravity3d.model.orbits import Floats
 from gravity3d.model.rotation import body_axes
 from gravity3d.model.view import Stand
 
-from .camera import Eye, angles_of, direction, focal_length, lengths
+from .camera import Eye, angles_of, direction, focal_length, lengths, unit_vectors
+
+#: In degrees. A wider field of view would tilt its horizon if it turned aside.
+LONG_LENS = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,10 +75,15 @@ class Standpoint:
     def up(self) -> Floats:
         return self.compass[2]
 
-    def eye(self, size: tuple[int, int], frame: tuple[float, float]) -> Eye:
-        """The horizon is level, and the field of view fits `frame`."""
+    def eye(self, size: tuple[int, int], frame: tuple[float, float], aside: float = 0.0) -> Eye:
+        """The horizon is level, and the field of view fits `frame`.
+
+        A long lens turns, so that what it is aimed at lies `aside` pixels right of the middle.
+        """
         forward, up = direction(self.azimuth, self.elevation + np.array([0, 90])) @ self.compass
-        axes = np.array([np.cross(forward, up), up, forward])
         focal = focal_length(self.stand.fov, frame[1])
+        if aside and self.stand.fov < LONG_LENS:
+            forward = unit_vectors(forward - aside / focal * np.cross(forward, up))
+        axes = np.array([np.cross(forward, up), up, forward])
         middle = self.position + self.reach * forward
         return Eye(middle, self.reach, axes, size, focal, self.reach * frame[1] / focal)

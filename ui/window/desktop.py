@@ -115,8 +115,6 @@ def _application_folder() -> Path:
 
 
 def _write(path: Path, data: bytes) -> None:
-    from gravity3d.io.writing.atomic import atomic_path
+    from gravity3d.io.writing.atomic import keep_bytes
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_path(path) as temporary:
-        temporary.write_bytes(data)
+    keep_bytes(path, data)

@@ -111,8 +111,8 @@ def values_at(
     sized = any(measurement.quantity.needs_radii for measurement in measurements)
     named = np.unique([body for m in measurements for body in (m.body, *m.around)])
     start = head.run.start.bodies
-    parts = (start.ids[start.whole(row)] for row in start.rows_of(named) if row >= 0)
-    named = np.unique(np.concatenate([named, *parts]))
+    wholes = (start.ids[start.whole(row)] for row in start.rows_of(named) if row >= 0)
+    named = np.unique(np.concatenate([named, *wholes]))
     count = max(1, _MOST_STATES // (1 + len(start if sized else named)))
 
     def part(some: Floats) -> Floats:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ...model.errors import SceneError
-from ..writing.atomic import atomic_path
+from ..writing.atomic import keep_bytes
 
 #: The environment variable that names a mirror.
 ADDRESS = "GRAVITY3D_HORIZONS"
@@ -61,9 +61,7 @@ def ask(
         return kept
     if is_useful(answer):
         with suppress(OSError, SceneError):  # with no cache, it is asked again next time
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_path(file) as temporary:
-                temporary.write_bytes(data)
+            keep_bytes(file, data)
     return answer
 
 

@@ -101,8 +101,8 @@ def _samples(run: Playable, end: float, longest: float, waiting: Progress) -> It
 
 def _source(run: Playable) -> Quadrupole:
     now = run.snapshot(BARE)
-    law = (now.choice.method, now.choice.softening) if now.choice else ("direct", 0.0)
-    rest = np.zeros(0, np.int64), bool(now.choice and now.choice.smooth_only)
+    law = now.choice.method, now.choice.softening
+    rest = np.zeros(0, np.int64), now.choice.smooth_only
     return quadrupole(System(now, (), now.units.G, None, *law, 1.0, 1.0, *rest))
 
 

@@ -34,6 +34,13 @@ def atomic_path(path: File) -> Iterator[Path]:
             _replace(claim.path, path)
 
 
+def keep_bytes(path: Path, data: bytes) -> None:
+    """Write a file of the program's own, and make its folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(data)
+
+
 @contextmanager
 def atomic_files(path: Path) -> Iterator[Path]:
     """Give a temporary folder, whose files all move beside `path` if the block ends well."""

@@ -163,11 +163,3 @@ class Potential(ListedForce):
         rates = np.sqrt(np.where(reached, rates, 0.0).max(axis=0).clip(0))
         rate = rates[: len(singles)].max(initial=np.quantile(rates, 0.95))
         return 1 / float(rate) if rate else math.inf
-
-
-def cusp_refusal(state: State) -> str | None:
-    """For integrators that move the heaviest body as a centre: the end of a sentence, or None."""
-    potentials = [force for force in state.physics.forces if isinstance(force, Potential)]
-    if any(force.traps(state, int(state.bodies.masses.argmax())) for force in potentials):
-        return "can't hold the heaviest body on the cusp of a potential, unless it is pinned"
-    return None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ...model.display_units import round_step
 from ...model.orbits import Floats
 from ...model.settings import rgb
 from ...model.sweep import Sweep
@@ -173,9 +174,7 @@ def ticks(scale: Axis, most: int = 7) -> list[Tick]:
                 break
         values, digits = values[:: max(-(-len(values) // most), 1)], 6
     else:
-        rough = (high - low) / most
-        decade = 10.0 ** math.floor(math.log10(rough))
-        step = decade * next(lead for lead in (1, 2, 5, 10) if lead * decade >= rough)
+        step = round_step((high - low) / most)
         values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
         digits = min(max(2 + int(math.log10(max(abs(low), abs(high)) / step)), 6), 16)
     texts = (f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e") for value in values)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ...fonts import own_font
+from ...fonts import elided, own_font
 from ..plan import Axis
 from .chart import Chart, Results, ticks
 
@@ -31,18 +31,18 @@ def draw(result: Results, show: str) -> Image.Image:
     pen.rectangle((left - 1, _TOP - 1, right, bottom), outline=_MUTED)
 
     template, room = result.plan.template, picture.width - left - 16
-    title = _fitted(template.scene.title or "Stability map", bold := _font(26, bold=True), room)
+    title = elided(template.scene.title or "Stability map", bold := _font(26, bold=True), room)
     pen.text((left, 48), title, _INK, bold, "ls")
     length = template.scene.unit_system.time_text(template.until, 6)
     line = f"{len(result.plan):,} runs of {length}: {result.summary()}"
-    pen.text((left, 86), _fitted(line, small, room), _MUTED, small, "ls")
+    pen.text((left, 86), elided(line, small, room), _MUTED, small, "ls")
 
     widest = max(small.getlength(tick.text) for tick in ticks(chart.x, 9))
     for share, text in ticks(chart.x, int(np.clip(plot.width / (widest + 24), 3, 9))):
         x = left + share * (plot.width - 1)
         pen.line((x, bottom, x, bottom + _TICK), _MUTED)
         pen.text((x, bottom + _TICK + 4), text, _INK, small, "ma")
-    name = _fitted(chart.x.name, large, plot.width)
+    name = elided(chart.x.name, large, plot.width)
     pen.text(((left + right) / 2, bottom + 64), name, _INK, large, "ms")
     for share, text in rises:
         y = bottom - 1 - share * (plot.height - 1)
@@ -100,13 +100,6 @@ def _color_bar(
 def _upright(picture: Image.Image, text: str, x: int, span: tuple[int, int]) -> None:
     """Text that reads upwards, centred between two heights."""
     strip, font = Image.new("RGB", (span[1] - span[0], 32), _PAPER), _font(20)
-    text = _fitted(text, font, strip.width)
+    text = elided(text, font, strip.width)
     ImageDraw.Draw(strip).text((strip.width / 2, 16), text, _INK, font, "mm")
     picture.paste(strip.rotate(90, expand=True), (x, span[0]))
-
-
-def _fitted(text: str, font: Any, width: float) -> str:
-    text = " ".join(text.split())[:200]
-    while font.getlength(text) > width:
-        text = text[:-2] + "…"
-    return text

@@ -14,6 +14,7 @@ from gravity3d.model.materials import SMOOTHING
 from gravity3d.model.orbits import Floats
 
 from ..camera import lengths, smoothstep, unit_vectors
+from ..embers import luck
 from ..fluids import Fluids
 from ..lensing.lenses import direct_images
 from ..lighting import lights_on
@@ -212,8 +213,8 @@ class Haze:
         places = direct_images(stage.lenses, stage.relative(parts.positions[loose]))[:, :3]
         glow = palette.glow(palette.heat_of(fluids.glowing[loose]) + 0.1)
         pixels = np.cbrt(fluids.volumes[loose]) / stage.eye.distance * stage.eye.focal / stage.unit
-        luck = (parts.ids[loose] * 0.618034 % 1) ** 4
-        light = 2.0 * luck * shares * np.minimum(pixels / lengths(places) / 6, 1) ** 2
+        rare = luck(parts.ids[loose]) ** 4
+        light = 2.0 * rare * shares * np.minimum(pixels / lengths(places) / 6, 1) ** 2
         shown = (places[:, 2] > 0) & (light * glow[:, 0] > 0.01)
         self.embers = places[shown], light[shown] * stage.view.exposure, glow[shown]
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gravity3d.engine.snapshot import Snapshot
-from gravity3d.model.display_units import DisplayUnits
+from gravity3d.model.display_units import DisplayUnits, round_step
 from gravity3d.model.instruments import Protractor, Ruler
 from gravity3d.model.orbits import Floats
 
@@ -63,12 +63,10 @@ def ruler(drawing: Drawing) -> None:
         edge = places + BAND * drawing.pixel_lengths(places) * across
         drawing.lines.fill(places[0], np.vstack([places[1], edge[::-1]])[None], ink, 0.08, True)
         shown = units.shown(length, "length")
-        least = shown / min(span / 6, 200)
-        power = 10.0 ** math.floor(math.log10(least))
-        step = next(power * step for step in (1, 2, 5, 10) if power * step >= least)
+        step = round_step(shown / min(span / 6, 200))
         marks = np.arange(0, shown, step)
         feet = places[0] + np.outer(marks / shown, places[1] - places[0])
-        major = np.arange(len(marks)) % (10 if step == 5 * power else 5) == 0
+        major = np.arange(len(marks)) % (10 if f"{step:e}"[0] == "5" else 5) == 0
         heights = np.where(major, 0.8, 0.4)[:, None] * BAND * drawing.pixel_lengths(feet)
         ticks = np.stack([feet, feet + heights * across], axis=1)
         drawing.lines.add(ticks, ink, width=1.1, on_top=True)

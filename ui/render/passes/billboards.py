@@ -27,6 +27,7 @@ ALONG, ACROSS, PATCH = 41, 5, 90
 #: About the size of the caustic behind a hole of spin 1, in radians, with room to spare.
 CAUSTIC = 0.05
 CORNERS = np.array([[-1.0, -1], [1, -1], [-1, 1], [1, 1]])
+UNIT_SQUARE = (CORNERS + 1) / 2
 
 
 def grid_triangles(grids: int, rows: int, columns: int) -> np.ndarray:

@@ -14,6 +14,7 @@ from ..embers import heated
 from ..lighting import lights_on
 from ..stage import Region, Stage
 from ..theme import RAMP
+from .billboards import UNIT_SQUARE
 from .splats import gather, splat
 
 if TYPE_CHECKING:
@@ -148,10 +149,9 @@ class CloudPass:
         sums = cloud.light(region, self._spare)
         self._texture.set_data(sums)
         light = 1 / (1 / LONE_LIGHT + cloud.typical / CROWD_LIGHT)
-        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
         self._device.draw(
             "cloud",
-            {"a_pixel": corners * (width, height) + (left, top), "a_texel": corners},
+            {"a_pixel": UNIT_SQUARE * (width, height) + (left, top), "a_texel": UNIT_SQUARE},
             u_sums=self._texture,
             u_exposure=light * cloud.stride * region.unit**2 * cloud.stage.view.exposure,
         )

@@ -12,11 +12,10 @@ from ..matter.haze import Layer
 from ..matter.sight import Image, Sight
 from ..stage import Region
 from ..worlds.images import Images
+from .billboards import UNIT_SQUARE
 from .globes import Globe
 from .points import draw_points
 from .spheres import SpherePass
-
-_CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
 
 
 class FluidGlobe(Globe):
@@ -115,7 +114,7 @@ class MatterPass:
     ) -> None:
         if layer is not None:
             texture.set_data(layer.light)
-            pixels = layer.box[:2] + _CORNERS * (layer.box[2:] - layer.box[:2])
+            pixels = layer.box[:2] + UNIT_SQUARE * (layer.box[2:] - layer.box[:2])
             pixels = pixels * np.divide(region.picture, sight.stage.shot.size)  # it may have fewer
-            attributes = {"a_pixel": pixels, "a_texel": _CORNERS}
+            attributes = {"a_pixel": pixels, "a_texel": UNIT_SQUARE}
             self._device.draw("haze", attributes, depth=depth, u_picture=texture)

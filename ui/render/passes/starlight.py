@@ -15,6 +15,7 @@ from ..galaxies import Galaxies
 from ..stage import Region, Stage
 from ..theme import screen as on_screen
 from . import exposing
+from .billboards import UNIT_SQUARE
 from .cloud import FAINTEST
 from .exposing import LUCK
 from .points import draw_points
@@ -167,8 +168,7 @@ class StarlightPass:
         # Reading it pixel for pixel is much cheaper without a GPU.
         fits = starlight.picture.shape[1::-1] == region.picture
         self._texture.interpolation = "nearest" if fits else "linear"
-        corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
-        attributes = {"a_pixel": corners * region.picture, "a_texel": corners}
+        attributes = {"a_pixel": UNIT_SQUARE * region.picture, "a_texel": UNIT_SQUARE}
         self._device.draw("starlight", attributes, u_picture=self._texture)
         if starlight.clusters is not None:
             draw_points(self._device, region, *starlight.clusters)

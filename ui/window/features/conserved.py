@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from PyQt6.QtCore import QObject
-from PyQt6.QtWidgets import QBoxLayout, QMenu, QToolButton, QWidget
+from PyQt6.QtWidgets import QBoxLayout, QMenu, QWidget
 
 from gravity3d.engine.measuring.series import CAPACITY
 from gravity3d.engine.snapshot import Snapshot, Totals
@@ -13,9 +13,7 @@ from gravity3d.engine.snapshot import Snapshot, Totals
 from ...export.conserved import PLOTS
 from ..shell.context import AppContext
 from ..shell.menus import add_entry
-from ..widgets import theme
-from ..widgets.basics import holder, row
-from ..widgets.dialogs import plain
+from ..widgets.basics import holder, menu_button, row
 from .plots.plot import TimePlot
 from .plots.saving import ExportablePlot
 
@@ -143,11 +141,6 @@ def _fill_exports(app: AppContext, menu: QMenu) -> None:
 def install(app: AppContext) -> ConservedPlots:
     plots = ConservedPlots(app)
     menu = app.menus.submenu("File", "export", "Export a p&lot", partial(_fill_exports, app))
-    export = QToolButton()
-    export.setIcon(theme.icon("mdi6.tray-arrow-down"))
-    export.setToolTip(plain("Export a plot as CSV, PNG or SVG"))
-    export.setAccessibleName("Export a plot")
-    export.setMenu(menu)
-    export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    app.panels.plots.add_to_title(export)
+    tip, icon = "Export a plot as CSV, PNG or SVG", "mdi6.tray-arrow-down"
+    app.panels.plots.add_to_title(menu_button(menu, "Export a plot", tip, icon))
     return plots

@@ -3,13 +3,12 @@
 from functools import partial
 from importlib.metadata import version
 
-from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QKeySequence
-from PyQt6.QtWidgets import QDialog, QFrame, QLayout, QMenu, QMessageBox
+from PyQt6.QtWidgets import QDialog, QLayout, QMenu, QMessageBox
 
 from ..shell.context import AppContext
 from ..shell.notices import MARGIN
-from ..widgets.basics import button, column, holder, label, row, scrolling
+from ..widgets.basics import Card, button, column, holder, label, row, scrolling
 from ..widgets.dialogs import open_dialog
 from ..widgets.forms.form import form_layout
 
@@ -40,14 +39,12 @@ def _two_columns(lines: dict[str, str]) -> QLayout:
     return layout
 
 
-class Hints(QFrame):
+class Hints(Card):
     """A card in the corner of the scene, until it is dismissed."""
 
     def __init__(self, app: AppContext) -> None:
         super().__init__(app.viewport)
         self._app = app
-        self.setObjectName("notice")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         last = row(label("F1 lists all keys", "muted"), None, button("Got it", self._dismiss))
         self.setLayout(column(_two_columns(HINTS), last, margin=10, spacing=6))
         app.viewport.resized.connect(self._place)

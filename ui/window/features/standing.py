@@ -4,7 +4,7 @@ from functools import partial
 from typing import cast
 
 from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QFrame, QMenu
+from PyQt6.QtWidgets import QMenu
 
 from gravity3d.model.view import Stand
 
@@ -13,21 +13,19 @@ from ..shell.body_menu import Clicked
 from ..shell.context import AppContext
 from ..shell.menus import add_entry, add_note
 from ..shell.notices import MARGIN
-from ..widgets.basics import button, row
+from ..widgets.basics import Card, button, row
 from .view import ViewPage
 
 #: The menu lists this many bodies, in the scene's order.
 MOST_LISTED = 40
 
 
-class StandBar(QFrame):
+class StandBar(Card):
     """In the corner of the scene, while the view has a stand."""
 
     def __init__(self, app: AppContext) -> None:
         super().__init__(app.viewport)
         self._viewport, self._viewing = app.viewport, app.session.viewing
-        self.setObjectName("notice")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self._swap = button("", app.viewport.swap_inset, "Swap with the view from above")
         leave = button("Step off", app.viewport.step_off, "Back to the view from above")
         self._pages = app.panels.parameters

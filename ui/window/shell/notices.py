@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
-from PyQt6.QtWidgets import QApplication, QFrame, QWidget
+from PyQt6.QtCore import QObject, QTimer, pyqtSignal
+from PyQt6.QtWidgets import QApplication, QWidget
 
 from ..viewport.widget import Viewport
-from ..widgets.basics import button, icon_button, label, row
+from ..widgets.basics import Card, button, icon_button, label, row
 from ..widgets.forms.fields import TextField
 
 Buttons = Mapping[str, Callable[[], object]]
@@ -19,7 +19,7 @@ MARGIN = 10
 NARROWEST, BUTTONS_HEIGHT = 280, 36
 
 
-class Notice(QFrame):
+class Notice(Card):
     dismissed = pyqtSignal()
 
     def __init__(self, parent: QWidget, text: str, error: bool, buttons: Buttons) -> None:
@@ -27,9 +27,7 @@ class Notice(QFrame):
         self.text, self.error, self.asks = text, error, len(buttons) > 1
         #: It says why an entry, an edit or a step was refused, so the next good one outdates it.
         self.refusal = False
-        self.setObjectName("notice")
         self.setProperty("error", error)
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         words = label(
             text[:LONGEST_TEXT] + "…" * (len(text) > LONGEST_TEXT), wrap=True, copyable=True
         )

@@ -7,9 +7,11 @@ from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QAction, QShowEvent
 from PyQt6.QtWidgets import (
     QBoxLayout,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QToolButton,
@@ -71,6 +73,17 @@ def icon_button(icon: str, tip: str, slot: Callable[[], object]) -> QToolButton:
     return made
 
 
+def menu_button(menu: QMenu, name: str, tip: str, icon: str | None = None) -> QToolButton:
+    made = QToolButton()
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setAccessibleName(name)
+    made.setToolTip(plain(tip))
+    if icon:
+        made.setIcon(theme.icon(icon))
+    return made
+
+
 def action_button(action: QAction) -> QToolButton:
     made = QToolButton()
     made.setDefaultAction(action)
@@ -110,6 +123,16 @@ def holder(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+class Card(QFrame):
+    """A panel that lies over the scene, and keeps the mouse from it."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self.setObjectName("notice")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setCursor(Qt.CursorShape.ArrowCursor)
 
 
 class Fold(QWidget):

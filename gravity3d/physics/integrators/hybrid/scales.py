@@ -12,7 +12,7 @@ from ....model.orbits import Floats, conic_of, lengths
 from ....model.parents import dominant_bodies
 from ....model.table import BodyTable
 from ...force import Force, Rows, State
-from ...forces.potential import cusp_refusal
+from ..centre import centre_refusal
 
 #: A step is this many radians of the crowd's quicker orbits: 25 steps in a turn.
 RADIANS = 0.25
@@ -31,17 +31,9 @@ _FEW_HEAVY, _LIGHT = 4, 0.02
 
 def refusal(state: State) -> str | None:
     """Why the map cannot follow a system at all, as the end of a sentence; or None."""
-    bodies = state.bodies
-    gm = state.units.G * bodies.masses
-    if state.physics.floor is not None:
-        return "follows orbits and can't have a floor"
     if state.physics.collision_rule.breaking:
         return "sticks bodies together as they touch, and so can't tell how they would break"
-    if not gm.any() or gm.max() < 0.25 * gm.sum():
-        return "needs one dominant mass for the rest to orbit"
-    if np.delete(bodies.pinned, gm.argmax()).any():
-        return "lets only the heaviest body be pinned"
-    return cusp_refusal(state)
+    return centre_refusal(state)
 
 
 def suits(state: State, forces: Iterable[Force]) -> bool:

@@ -16,10 +16,10 @@ from ....model.errors import SceneError
 from ....model.orbits import Floats
 from ...collisions.detect import near_pairs, sags
 from ...diagnostics.megno import Megno
-from ...forces.potential import cusp_refusal
 from ...gravity.mixed import gravity_in
 from ...system import Rows, System
 from ..base import BUSY, CONTACT, ESCAPE, REACHED, SINGULAR, SWITCH, Integrator, Moment, Stop
+from ..centre import centre_refusal
 from . import step as kernels
 from .jacobi import broken_rows, chain_depths, disturbance, heavy_orbits_meet, make_chain, to_jacobi
 from .shadow import shadow_observer
@@ -60,15 +60,8 @@ class WisdomHolman(Integrator):
 
     @classmethod
     def check(cls, system: System) -> None:
-        gm = system.G * system.masses
         where = 'physics.integrator: "wisdom-holman"'
-        if system.floor is not None:
-            raise SceneError(f"{where} follows orbits and can't have a floor. {_ADVICE}")
-        if gm.max() < 0.25 * gm.sum() or not gm.any():
-            raise SceneError(f"{where} needs one dominant mass for the rest to orbit. {_ADVICE}")
-        if np.delete(system.pinned, gm.argmax()).any():
-            raise SceneError(f"{where} lets only the heaviest body be pinned. {_ADVICE}")
-        if reason := cusp_refusal(system.state):
+        if reason := centre_refusal(system.state):
             raise SceneError(f"{where} {reason}. {_ADVICE}")
         share = disturbance(system)
         if not share <= 0.1:

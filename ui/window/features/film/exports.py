@@ -174,13 +174,16 @@ def ask_for_picture(app: AppContext) -> None:
     _ask(app, "Save picture", ExportForm(app, film, _STILL_FORMATS, _FOR_STILLS), export)
 
 
+def qt_image(pixels: Pixels) -> QImage:
+    height, width, _ = pixels.shape
+    return QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+
+
 def copy_picture(app: AppContext) -> None:
     def copy(pixels: Pixels) -> None:
-        height, width, _ = pixels.shape
-        image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
         if clipboard := QGuiApplication.clipboard():
-            clipboard.setImage(image.copy())
-        app.status_bar.showMessage(f"Copied a picture of {width} × {height}", 5000)
+            clipboard.setImage(qt_image(pixels))
+        app.status_bar.showMessage(f"Copied a picture of {film.width} × {film.height}", 5000)
 
     width, height = app.viewport.shot().size
     film = app.session.scene.film.replace(width=2 * width, height=2 * height, supersample=1)

@@ -17,6 +17,7 @@ from ....render import Extras, Offscreen, Shot
 from ...session.worker import Worker
 from ...shell.context import AppContext
 from ...widgets import theme
+from .exports import qt_image
 
 TALLEST = 900
 
@@ -60,9 +61,7 @@ class RoundView(QWidget):
         return draw(self._offscreen, shot, film)
 
     def _show(self, pixels: Pixels) -> None:
-        height, width, _ = pixels.shape
-        image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
-        self._image = image.copy()
+        self._image = qt_image(pixels)
         self.update()
         if self._outdated:
             self._renew()

@@ -8,6 +8,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QApplication, QWidget
 
+from gravity3d.model.display_units import round_step
 from gravity3d.model.errors import SceneError
 from gravity3d.model.film import Cue
 
@@ -205,8 +206,7 @@ class FilmStrip(QWidget):
         font, least = self.font(), self._seconds(46)
         font.setPixelSize(10)
         painter.setFont(font)
-        decade = 10.0 ** math.floor(math.log10(least))
-        step = next(k * decade for k in (1, 2, 5, 10) if k * decade >= least)
+        step = round_step(least)
         for number in range(int(self._span / step + 1e-9) + 1):
             x, words = self.x_of(number * step), f"{number * step:g} s"
             painter.setPen(QColor(colors.muted))

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PyQt6.QtCore import QPoint, Qt
-from PyQt6.QtWidgets import QFrame
+from PyQt6.QtCore import QPoint
 
 from gravity3d.model.body import Burn
 from gravity3d.model.settings import describe
@@ -13,7 +12,7 @@ from gravity3d.model.table import BodyTable
 from ...shell.context import AppContext
 from ...shell.notices import MARGIN
 from ...timers import timer
-from ...widgets.basics import button, column, holder, icon_button, label, row
+from ...widgets.basics import Card, button, column, holder, icon_button, label, row
 from ...widgets.dialogs import plain
 from ...widgets.forms.choices import ChoiceField, ListField
 from ...widgets.forms.fields import MomentField, NumberField
@@ -38,13 +37,10 @@ def targets(bodies: BodyTable, craft: int | None, chosen: int | None) -> dict[in
     return {int(bodies.ids[k]): str(bodies.names[k]) for k in rows if bodies.ids[k] != craft}
 
 
-class FlightCard(QFrame):
+class FlightCard(Card):
     def __init__(self, app: AppContext, pilot: Pilot, plan: Callable[[], object]) -> None:
         super().__init__(app.viewport)
         self._viewport, self._session, self._pilot = app.viewport, app.session, pilot
-        self.setObjectName("notice")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setCursor(Qt.CursorShape.ArrowCursor)
         self.total = label(tip="The sizes of its burns, added up")
         self.outlook = label(role="muted", wrap=True)
         self.target, self.turns, self.burn = ListField(), ChoiceField(_TURNS), ListField()

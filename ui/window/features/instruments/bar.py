@@ -3,8 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PyQt6.QtCore import QPoint, QRect, Qt
-from PyQt6.QtWidgets import QFrame
+from PyQt6.QtCore import QPoint, QRect
 
 from gravity3d.model.errors import SceneError
 from gravity3d.model.quantities.base import Observer
@@ -12,18 +11,16 @@ from gravity3d.model.view import Frame
 
 from ...shell.context import AppContext
 from ...shell.notices import MARGIN
-from ...widgets.basics import column, holder, icon_button, label, row
+from ...widgets.basics import Card, column, holder, icon_button, label, row
 from ...widgets.dialogs import plain
 from ...widgets.forms.choices import FlagField
 from ...widgets.forms.fields import NumberField
 
 
-class InstrumentBar(QFrame):
+class InstrumentBar(Card):
     def __init__(self, app: AppContext) -> None:
         super().__init__(app.viewport)
         self._app, self._viewing = app, app.session.viewing
-        self.setObjectName("notice")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.count = self._field("Sectors", "How many sectors of equal time", "sectors")
         self.azimuth = self._field("Observer's azimuth", "About z, from the x axis", "azimuth")
         tip = "Above the x-y plane. At 0 a flat system is seen edge-on"

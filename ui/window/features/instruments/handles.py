@@ -9,6 +9,7 @@ from gravity3d.model.orbits import Floats
 from .... import render
 from ....render import Shot
 from ....render.camera import angles_of, lengths
+from ....render.navigation import in_frame
 from ....render.overlays.rulers import GRIP, ends_of, sight_line
 from ...shell.context import AppContext
 from ...viewport.widget import Pointer, Tool
@@ -23,10 +24,6 @@ def point_under(shot: Shot, x: float, y: float, near: Floats) -> Floats:
     level = shot.eye.point_on_plane(x, y, near, shot.snapshot.frame.rotation[:, 2])
     found = level if steep and level is not None else shot.eye.point_on_plane(x, y, near)
     return near if found is None else found
-
-
-def in_frame(shot: Shot, point: Floats) -> list[float]:
-    return ((point - shot.snapshot.frame.origin) @ shot.snapshot.frame.rotation).tolist()
 
 
 class Handles(Tool):

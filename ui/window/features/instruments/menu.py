@@ -5,20 +5,20 @@ from functools import partial
 
 from PyQt6.QtCore import QObject, Qt
 from PyQt6.QtGui import QAction
-from PyQt6.QtWidgets import QDockWidget, QMenu, QToolButton
+from PyQt6.QtWidgets import QDockWidget, QMenu
 
 from gravity3d.model.instruments import Chart
 
+from ....render.navigation import in_frame
 from ....render.overlays.kepler import orbit_at, orbiting
 from ....render.overlays.tides import stretched_row
 from ...shell.body_menu import Clicked
 from ...shell.context import AppContext
 from ...shell.menus import add_entry, dress
-from ...widgets import theme
-from ...widgets.dialogs import plain
+from ...widgets.basics import menu_button
 from ...widgets.forms.wording import choice_label
 from .. import measure
-from .handles import in_frame, point_under
+from .handles import point_under
 
 OVERLAYS = {
     "sectors": "Cut an orbit into sectors that take equal times, and give their areas",
@@ -59,12 +59,8 @@ class InstrumentMenu(QObject):
         self._tick("chart", "Table of all bodies", self._toggle_table, tip)
         menu.addAction(self._page.action)
         app.menus.place("Tools", "look", menu.menuAction())
-        button = QToolButton()
-        button.setIcon(theme.icon("mdi6.ruler"))
-        button.setToolTip(plain("Instruments: a ruler, sectors, tides, plots and more"))
-        button.setAccessibleName("Instruments")
-        button.setMenu(menu)
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        tip = "Instruments: a ruler, sectors, tides, plots and more"
+        button = menu_button(menu, "Instruments", tip, "mdi6.ruler")
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         app.menus.toolbar.addWidget(button)
         app.body_menu.add("measure", self._offer)

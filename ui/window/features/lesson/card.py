@@ -4,13 +4,22 @@ import re
 from functools import partial
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QFrame, QMenu, QToolButton
+from PyQt6.QtWidgets import QMenu
 
 from ...shell.context import AppContext
 from ...shell.menus import add_entry
 from ...shell.notices import MARGIN
-from ...widgets.basics import button, column, holder, icon_button, label, row, scrolling
-from ...widgets.dialogs import plain
+from ...widgets.basics import (
+    Card,
+    button,
+    column,
+    holder,
+    icon_button,
+    label,
+    menu_button,
+    row,
+    scrolling,
+)
 from .editor import StepEditor
 from .guide import Guide
 
@@ -26,19 +35,13 @@ def unbroken(text: str) -> str:
     return re.sub(r"(?<=\w)/(?=\w)", "/\N{WORD JOINER}", text)
 
 
-class LessonCard(QFrame):
+class LessonCard(Card):
     """Its buttons are at the top, so that they hold still while the words change."""
 
     def __init__(self, app: AppContext, guide: Guide) -> None:
         super().__init__(app.viewport)
         self._app, self.guide, self._closed, self._scale = app, guide, False, 0.0
-        self.setObjectName("notice")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setCursor(Qt.CursorShape.ArrowCursor)
-        self.place = QToolButton()
-        self.place.setToolTip(plain("Choose a step"))
-        self.place.setMenu(menu := QMenu(self.place))
-        self.place.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.place = menu_button(menu := QMenu(self), "", "Choose a step")
         menu.aboutToShow.connect(partial(self._list_steps, menu))
         self.back = icon_button("mdi6.chevron-left", "Previous step", partial(self.turn, -1))
         self.again = icon_button("mdi6.replay", "Start this step again", partial(self.turn, 0))

@@ -14,7 +14,7 @@ from PyQt6.QtGui import QHelpEvent, QMouseEvent, QResizeEvent
 from PyQt6.QtWidgets import QGraphicsTextItem, QToolTip
 
 from gravity3d.engine.measuring.series import Series
-from gravity3d.model.display_units import DisplayUnits, figures, grouped
+from gravity3d.model.display_units import DisplayUnits, figures, grouped, round_step
 from gravity3d.model.orbits import Floats
 from gravity3d.model.plain import plain as plain_data
 
@@ -63,8 +63,7 @@ class Axis(pg.AxisItem):
         wanted = abs(high - low) / min(max(room, self.least_steps), 10)
         if not wanted > 0:
             return []
-        power = 10.0 ** math.floor(math.log10(wanted))
-        spacing = next(power * step for step in (1, 2, 5, 10) if power * step >= wanted * 0.999)
+        spacing = round_step(0.999 * wanted)
         return [(max(spacing, 1.0) if self._log else spacing, 0.0)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
@@ -154,8 +153,12 @@ class TimePlot(Page):
         for name in values:
             self.declare(name)
         self.series.add(time, values)
-        if not (self.session.playback.playing or self._refilling):  # or the next snapshot refreshes
+        if self.session.playback.playing or self._refilling:  # the next snapshot refreshes
+            return
+        if time == self.session.snapshot.time:
             self.refresh_now()
+        elif not self._timer.isActive():  # a leap in time brings hundreds in a row
+            self._timer.start(self.INTERVAL_MS)
 
     def heed_direction(self) -> None:
         """Time that runs the other way is a new run, not a replay."""

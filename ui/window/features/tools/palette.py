@@ -15,7 +15,7 @@ from ...shell.menus import add_entry, dress
 from ...shell.notices import MARGIN
 from ...viewport.widget import Pointer
 from ...widgets import theme
-from ...widgets.basics import column, holder, label, row
+from ...widgets.basics import Card, column, holder, label, menu_button, row
 from ...widgets.dialogs import plain
 from ...widgets.forms.choices import swatch
 from .aiming import TITLES
@@ -94,15 +94,12 @@ class KindButton(QToolButton):
         return Pointer(x, y, viewport.shot(), event.button(), event.modifiers(), False)
 
 
-class PlacingCard(QFrame):
+class PlacingCard(Card):
     """Says how to place the chosen body, and makes it lighter or heavier."""
 
     def __init__(self, placer: Placer) -> None:
         super().__init__(placer.viewport)
         self._placer = placer
-        self.setObjectName("notice")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
-        self.setCursor(Qt.CursorShape.ArrowCursor)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(-DECADES * NOTCHES, DECADES * NOTCHES)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -183,13 +180,9 @@ class Palette(QFrame):
         menu = self._reals = QMenu("Place a real &body", self._app.window)
         menu.aboutToShow.connect(self._list_real_bodies)
         self._app.menus.place("Tools", "place", menu.menuAction())
-        button = _dress_button(QToolButton())
-        button.setText("Real body")
-        button.setIcon(theme.icon("mdi6.orbit"))
         tip = "Place the Sun, a planet or a moon, at its true size. The scene needs physical units"
-        button.setToolTip(plain(tip))
-        button.setMenu(menu)
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button = _dress_button(menu_button(menu, "Real body", tip, "mdi6.orbit"))
+        button.setText("Real body")
         return button
 
     def _list_real_bodies(self) -> None:
@@ -222,13 +215,8 @@ class Palette(QFrame):
             dress(action, key, None, "")
             self._app.window.addAction(action)
         self._app.menus.place("Tools", "place", menu.menuAction())
-        button = self._track = _dress_button(QToolButton())
-        button.setToolTip(
-            plain("The way that a drag goes. Shift in a drag keeps to the nearest axis.")
-        )
-        button.setAccessibleName("The way that a drag goes")
-        button.setMenu(menu)
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        tip = "The way that a drag goes. Shift in a drag keeps to the nearest axis."
+        button = self._track = _dress_button(menu_button(menu, "The way that a drag goes", tip))
         self._set_track("view")
         return button
 
