@@ -29,6 +29,16 @@ def add_caption(user, page, seconds, words):
     user.press_button("OK")
 
 
+def test_a_far_moment_of_the_film_is_reached_with_progress_and_can_be_given_up(user, session, page):
+    session.viewing.set_view(speed=1e9)
+    page._director.show(5.0)
+    user.wait_until(lambda: not user.window.tasks.idle)
+    user.window.viewport.cancel()
+    user.settle()
+    assert 0 < session.snapshot.time < 5e9 and page._director.start == 0
+    assert page._director.seconds == pytest.approx(session.snapshot.time / 1e9, abs=0.002)
+
+
 def test_captions_are_made_moved_trimmed_and_removed_on_the_timeline(user, session, page, tmp_path):
     def cues():
         return [(cue.text, cue.start, cue.end) for cue in session.scene.film.cues]

@@ -27,7 +27,7 @@ from ..timeline.track import Flag
 PAUSE = 3.0
 #: Moments of a film that are no more seconds apart than this count as one.
 APART = 0.05
-_BUDGET = 0.1  # seconds of stepping between two looks at a preview
+_BUDGET = 0.1  # seconds of stepping between two looks at a preview, or before progress is shown
 
 
 def staging(session: Session, film: Film) -> Callable[[Playable], Scene]:
@@ -54,6 +54,7 @@ class Director(QObject):
         self._home: tuple[float, Camera] | None = None  # where a preview returns to
         self._home_moment: tuple[float, float | None] = 0.0, None
         self._seeking = False
+        self._latest: object = None  # the last seek, which outdates those before it
         self._timer = timer(self, self._tick, every_ms=16)
         tip = "Keep this view and this moment as a point on the film's camera path"
         add = partial(app.menus.add, "Tools", section="film")
@@ -197,7 +198,7 @@ class Director(QObject):
         self.seconds = seconds
         self._stop(go_home=False)
         self._session.playback.pause()
-        self._with_script(lambda: self._seek(seconds, budget=None))
+        self._with_script(lambda: self._seek(seconds))
 
     def toggle_preview(self) -> None:
         if self._home is not None:
@@ -232,30 +233,43 @@ class Director(QObject):
 
         session.run.advance(lambda sim: write_script(sim, staged(sim)), written, self._fail)
 
-    def _seek(self, seconds: float, budget: float | None) -> None:
+    def _seek(self, seconds: float, in_preview: bool = False) -> None:
         from gravity3d.io.recording.recorder import go_to
 
         script, session = self._script, self._session
         if script is None:
             return
-        time = script.time(seconds)
+        time, leaps = script.time(seconds), session.run.editable and not in_preview
 
         def step(sim: Playable) -> None:
-            if budget is None or time < sim.time:
+            if time < sim.time or not (leaps or in_preview):
                 go_to(sim, time)
             else:
-                sim.advance_to(time, budget=budget)
+                sim.advance_to(time, budget=_BUDGET)
 
-        def arrived(_: None) -> None:
+        def stepped(_: None) -> None:
+            if leaps and session.snapshot.time < time and self._latest is step:
+                text = f"Going to second {seconds:.3g} of the film"
+                self._timeline.fast_forward.go_to(time, text, arrived)
+            else:
+                arrived(False)
+
+        def arrived(short: bool) -> None:
+            if self._latest is not step:
+                return
             self._seeking, self._shown_time = False, session.snapshot.time
-            if budget is None or self.previewing:
+            if short:
+                self.seconds = script.seconds_at(session.snapshot.time) or 0.0
+                self.moved.emit()
+            elif self.previewing or not in_preview:
                 self.seconds = seconds
                 if script.film.keyframes or script.film.turntable:
                     session.viewing.set_camera(script.camera(seconds, session.snapshot))
                 self.moved.emit()
 
-        self._seeking = True
-        session.run.advance(step, arrived, self._fail, key="film")
+        self._seeking, self._latest = True, step
+        self._timeline.fast_forward.cancel()
+        session.run.advance(step, stepped, self._fail, key="film")
 
     def _tick(self) -> None:
         if self._seeking:
@@ -264,7 +278,7 @@ class Director(QObject):
         if self._script is None or (seconds > duration and self.seconds == duration):
             self._stop(go_home=True)
         else:
-            self._seek(min(seconds, duration), _BUDGET)
+            self._seek(min(seconds, duration), in_preview=True)
 
     def _stop(self, go_home: bool) -> None:
         def back(camera: Camera) -> None:
@@ -294,7 +308,7 @@ class Director(QObject):
                 self.moved.emit()
 
     def _begin_anew(self) -> None:
-        self.seconds, self._shown_time, self._seeking = 0.0, None, False
+        self.seconds, self._shown_time, self._seeking, self._latest = 0.0, None, False, None
         self._forget()
         self._stop(go_home=False)
 
