@@ -176,6 +176,8 @@ class Monkey(logging.Handler):
         name = widget.accessibleName() or widget.toolTip()[:40] or type(widget).__name__
         if isinstance(widget, qt.QAbstractButton):
             self.note("button", widget.text() or name)
+            if isinstance(widget, qt.QToolButton) and widget.menu() is not None:
+                QTimer.singleShot(30, self.act)  # the click returns only once its menu has closed
             widget.click()
         elif isinstance(widget, qt.QLineEdit | qt.QPlainTextEdit):
             self.note("type", f"{(text := self.random.choice(TEXTS))!r} in {name}")
@@ -222,7 +224,9 @@ class Monkey(logging.Handler):
         self.window.activateWindow()
         QTest.keyClick(self.window.viewport, Qt.Key.Key_Escape)
         if not self.calm_down():
-            return self.fault("stuck", ["still busy after a minute"])
+            faulthandler.dump_traceback()
+            jobs = [*map(str, self.window.tasks._running)]
+            return self.fault("stuck", [f"still busy after a minute, with the jobs {jobs}"])
         if not (session.run.editable and len(session.snapshot.bodies)):
             return None
         self.audits += 1
@@ -243,12 +247,14 @@ class Monkey(logging.Handler):
             return self.fault("lost edit", ["it could not be saved"])
         scene, live = g3.load("audit.h5"), session.snapshot
         again = g3.Simulation(scene)
+        film = session.scene.film  # the window knows its plots' bodies by id, and a file by name
+        film = film.replace(measures=[measure.by_name(live.bodies) for measure in film.measures])
         kept = {
             "bodies": again.names == live.bodies.names.tolist(),
             "state": again.positions.tobytes() == live.bodies.positions.tobytes(),
             "masses": again.masses.tobytes() == live.bodies.masses.tobytes(),
             "time": again.time == live.time,
-            "film": scene.film == session.scene.film,
+            "film": scene.film == film,
             "steps": scene.steps == session.scene.steps,
         }
         if not all(kept.values()):
@@ -279,6 +285,7 @@ def main():
                     QTimer.singleShot(0, monkey.act)  # so that an exception goes to the hook
                     wait(0.03)
                 monkey.audit()
+                print(monkey.done.total(), end=" ", file=sys.stderr, flush=True)
             monkey.calm_down()
             monkey.heart.stop()
             faulthandler.cancel_dump_traceback_later()
