@@ -135,8 +135,8 @@ class Tasks(QWidget):
         return next((task for task in reversed(self._running) if not task.cancelled), None)
 
     def _cancel_newest(self) -> None:
-        if (task := self._shown()) is not None:
-            task.cancelled = True
+        if (task := self._shown()) is not None:  # the button may still be that of the one before
+            task.cancelled = task.cancellable
 
     def _show_progress(self) -> None:
         task = self._shown()
