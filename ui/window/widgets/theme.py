@@ -78,6 +78,7 @@ def apply(name: str) -> None:
     app.setPalette(_palette(THEMES[name]))
     folder = Path(__file__).parent
     sheet = Template((folder / "style.qss").read_text(encoding="utf-8"))
+    app.setStyleSheet("")  # Qt takes four times as long to put one sheet in place of another
     app.setStyleSheet(sheet.substitute(asdict(THEMES[name]), folder=folder.as_posix()))
 
 
