@@ -211,12 +211,16 @@ class Monkey(logging.Handler):
             for dialog in self.window.findChildren(qt.QDialog):
                 if dialog.isVisible():
                     dialog.reject()
-            self.window.tasks._cancel_newest()
+            for task in self.window.tasks._running:
+                task.cancelled |= task.cancellable
+            for button in self.window.panels.plots.findChildren(qt.QPushButton):
+                if button.text() == "Stop":  # of Listen
+                    button.click()
             self.session.playback.pause()
             return self.window.tasks.idle and self.session.idle
 
         wait_until(lambda: calm() or time.perf_counter() > end)
-        return calm()
+        return time.perf_counter() <= end
 
     def audit(self):
         """An edit must show, survive undo and redo, and be in the saved file with all before it."""
