@@ -326,3 +326,11 @@ def test_the_run_plays_on_when_no_file_is_chosen(user, session):
     assert not session.playback.playing
     user.dialog(QFileDialog).reject()
     assert session.playback.playing
+
+
+def test_cancel_leaves_a_job_that_cannot_be_cancelled(window, user):
+    answers = []
+    window.tasks.start("Saving", lambda _: "saved", answers.append, cancellable=False)
+    window.tasks._cancel_newest()
+    user.wait_until(lambda: window.tasks.idle)
+    assert answers == ["saved"]
