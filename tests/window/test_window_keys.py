@@ -81,3 +81,14 @@ def test_the_film_page_and_a_preview_lay_the_view_out_as_the_film(window, user):
     user.wait_until(lambda: window.viewport.shot().shape == 9 / 16)
     user.key("Shift+K")
     assert window.viewport.shot().shape is None
+
+
+def test_an_edit_ends_a_preview_where_it_is_and_stays(window, user, session):
+    session.viewing.select(int(session.snapshot.bodies.ids[0]))
+    name = window.panels.parameters.show_page("Bodies").editor.fields["name"]
+    user.action("Preview film").trigger()
+    user.wait_until(lambda: session.snapshot.time > 0)
+    name.committed.emit("Renamed")
+    user.wait_until(lambda: not user.action("Preview film").isChecked())
+    user.settle()
+    assert session.snapshot.bodies.names[0] == "Renamed"

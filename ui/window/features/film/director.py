@@ -66,6 +66,8 @@ class Director(QObject):
         session.scene_changed.connect(self._follow_film)
         for signal in (session.viewing.view_changed, session.edited):
             signal.connect(self._forget)
+        # To go home would take the run back to before the edit.
+        session.edited.connect(lambda: self._stop(go_home=False))
         session.changed.connect(self._follow_clock)
         session.opened.connect(self._begin_anew)
         session.playback.changed.connect(self._yield_to_playback)
