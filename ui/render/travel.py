@@ -11,7 +11,7 @@ from gravity3d.model.table import BLACK_HOLE, STAR
 from gravity3d.model.view import Camera
 
 from .camera import angles_of, lengths, smoothstep, unit_vectors, visible_sizes
-from .navigation import CLOSEST, in_frame
+from .navigation import CLOSEST, FARTHEST, in_frame
 from .shot import Shot
 from .worlds.ring_profiles import ring_edges
 
@@ -50,7 +50,7 @@ def close_up(shot: Shot, body: int | str) -> Camera:
     if not distance:
         gaps = lengths(bodies.positions - bodies.positions[row])
         distance = 0.1 * float(gaps[gaps > 0].min(initial=10 * eye.distance))
-    distance = max(distance, CLOSEST * float(lengths(bodies.positions[row])))
+    distance = min(max(distance, CLOSEST * float(lengths(bodies.positions[row]))), FARTHEST)
     camera = shot.camera.replace(target=str(bodies.names[row]), distance=distance)
     if shining or (light := toward_light(snapshot, row)) is None:
         return camera
