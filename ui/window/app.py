@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,8 +31,10 @@ NO_DISPLAY = (
 #: 5 ms a turn, any Python on another thread would freeze the window. Windows counts whole
 #: milliseconds, and would spin for less.
 SWITCH_SECONDS = 1e-3 if sys.platform == "win32" else 2e-4
-#: At Python's usual 700, a tenth of the start is spent looking for garbage among modules.
+#: At Python's usual 700, a tenth of the time to import a module goes to looking for garbage.
 ALLOCATIONS_PER_COLLECTION = 30_000
+#: For this long none is looked for, since the start is nearly all imports.
+START_MS = 2000
 
 
 def has_display() -> bool:
@@ -84,7 +86,7 @@ def run(source: "Scene | str | Path | None" = None) -> None:
         restore.callback(gc.set_threshold, *gc.get_threshold())
         restore.callback(sys.setswitchinterval, sys.getswitchinterval())
         restore.callback(setattr, sys, "excepthook", sys.excepthook)
-        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        gc.set_threshold(0)
         sys.setswitchinterval(SWITCH_SECONDS)
         restore.enter_context(log.logging_to_file())
         if has_display():
@@ -103,4 +105,7 @@ def run(source: "Scene | str | Path | None" = None) -> None:
         # Python sees Ctrl-C only while it is running something.
         (wake := timer(window, lambda: None, every_ms=250)).start()
         restore.callback(wake.stop)
+        started = timer(window, partial(gc.set_threshold, ALLOCATIONS_PER_COLLECTION))
+        started.start(START_MS)
+        restore.callback(started.stop)
         loop.exec()
