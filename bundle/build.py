@@ -19,8 +19,8 @@ ROOT = Path(__file__).resolve().parents[1]
 WORK, DIST = ROOT / "build" / "bundle", ROOT / "dist"
 PYTHON = WORK / "venv" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 BUNDLE = DIST / ("gravity3d.app" if sys.platform == "darwin" else "gravity3d")
-#: PyAV's codecs are about 46 MB larger for x86-64 than for Arm, and none can be left out.
-LARGEST_MB = 450 if platform.machine() in ("x86_64", "AMD64") else 400
+#: PyAV's codecs are 46 MB larger for x86-64 Linux than for Arm, and none can be left out.
+LARGEST_MB = 450 if (sys.platform, platform.machine()) == ("linux", "x86_64") else 400
 
 
 def run(*command: str | Path) -> None:
